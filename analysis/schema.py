@@ -46,8 +46,6 @@ COLUMNS: dict[str, str] = {
     "versions": "str",
 }
 
-NO_SECTOR = "unspecified"
-
 
 def conform(rows: pd.DataFrame) -> pd.DataFrame:
     """Return `rows` with exactly the table's columns, in order, and with their types."""
