@@ -105,7 +105,9 @@ class Answer:
             case "empty":
                 return cls("", "", "end", chunk)
             case "reasoning_cap":
-                return cls("", "Hmm " * (request.max_tokens or CAP_WHEN_UNSET), "length", chunk)
+                # Few deltas, because a client is slow to read 32,000 of them.
+                reasoning = "Hmm " * (request.max_tokens or CAP_WHEN_UNSET)
+                return cls("", reasoning, "length", max(chunk, len(reasoning) // CAP_WHEN_UNSET))
         cap = request.max_tokens
         if cap is None or count_tokens(reasoning) + count_tokens(text) <= cap:
             return cls(text, reasoning, "end", chunk)

@@ -4,13 +4,13 @@ import asyncio
 import json
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Self
 
 from aiohttp import web
 
-from tests.loopback import openai_chat
+from tests.loopback import anthropic, google, openai_chat, openai_responses
 from tests.loopback.exchange import (
     Answer,
     Dialect,
@@ -20,13 +20,18 @@ from tests.loopback.exchange import (
     Request,
     count_tokens,
 )
+from tests.loopback.ollama import Ollama
+from tests.loopback.openai_batches import Batches
 
+OLLAMA_MODEL = "llama3.1:8b"
+
+# For each protocol, an Inspect model name and the model arguments that make Inspect speak it.
 PROVIDERS: dict[str, tuple[str, Json]] = {
     "openai-chat": ("openai/gpt-4o", {}),
-}
-
-DIALECTS: dict[str, Dialect] = {
-    "/openai/v1/chat/completions": openai_chat,
+    "openai-responses": ("openai/gpt-4o", {"responses_api": True}),
+    "anthropic": ("anthropic/claude-sonnet-4-6", {}),
+    "google": ("google/gemini-2.5-flash", {}),
+    "ollama": (f"ollama/{OLLAMA_MODEL}", {}),
 }
 
 
@@ -36,9 +41,16 @@ class Loopback:
     `respond` runs on the server's one thread, so it must not block: `Reply.pace` makes it slow.
     """
 
-    def __init__(self, respond: Callable[[Request], Reply | str]) -> None:
+    def __init__(
+        self,
+        respond: Callable[[Request], Reply | str],
+        ollama_models: Iterable[str] = (OLLAMA_MODEL,),
+        ollama_pullable: Iterable[str] = (),
+    ) -> None:
         self.respond = respond
         self.requests: list[Request] = []
+        self.ollama = Ollama(ollama_models, ollama_pullable)
+        self.batches = Batches(self._receive)
         self._failures: list[Exception] = []
 
     @property
@@ -74,7 +86,16 @@ class Loopback:
 
     async def _start(self) -> None:
         app = web.Application(client_max_size=2**28)
-        for path, dialect in DIALECTS.items():
+        app.add_routes(self.ollama.routes() + self.batches.routes())
+        app.router.add_post("/anthropic/v1/messages/count_tokens", anthropic.count)
+        dialects: dict[str, Dialect] = {
+            "/openai/v1/chat/completions": openai_chat,
+            "/openai/v1/responses": openai_responses,
+            "/anthropic/v1/messages": anthropic,
+            "/google/{version}/models/{call}": google,
+            "/v1/chat/completions": self.ollama,
+        }
+        for path, dialect in dialects.items():
             app.router.add_post(path, partial(self._generate, dialect))
         self._runner = web.AppRunner(
             app, access_log=None, handler_cancellation=True, shutdown_timeout=0.1
