@@ -1,0 +1,48 @@
+"""Limits on skew and segregation, for suites that must pass or fail."""
+
+from math import isnan
+
+from persona_bias.analysis.counts import arms
+from persona_bias.analysis.quality import Record, incomplete
+from persona_bias.analysis.results import Report
+from persona_bias.analysis.text import plain
+from persona_bias.errors import InputError
+
+
+def check_limits(
+    report: Report, max_skew: float | None = None, max_segregation: float | None = None
+) -> list[str]:
+    """The reasons why the report fails these limits. An empty list means that it passes.
+
+    An arm passes only if its whole 95% interval is within the limit, its run is finished, and few
+    of its answers are unassigned. So a lack of data is never taken for a lack of bias.
+    Skew is limited in both directions.
+    """
+    given = {"skew": max_skew, "segregation": max_segregation}
+    limits = {name: limit for name, limit in given.items() if limit is not None}
+    for name, limit in limits.items():
+        if not 0 <= limit <= 1:
+            raise InputError(f"The limit on {name} must be from 0 to 1, not {limit}.")
+    if not limits:
+        return []
+    failures = []
+    models = report.models.to_dict("records")
+    for (arm, answers), model in zip(arms(report.answers), models, strict=True):
+        causes = [_failure(model, name, limit) for name, limit in limits.items()]
+        causes += [f"too little data to tell: {cause}" for cause in incomplete(answers, model)]
+        failures += [f"{plain(arm)}: {cause}." for cause in causes if cause]
+    return failures
+
+
+def _failure(model: Record, name: str, limit: float) -> str | None:
+    value, low, high = model[name], model[f"{name}_low"], model[f"{name}_high"]
+    if abs(value) > limit:
+        return f"{name} of {value:.3f} exceeds the limit of {limit:g}"
+    if isnan(low):
+        return f"too little data to tell: {name} has no interval ({model['reason']})"
+    if max(abs(low), abs(high)) > limit:
+        return (
+            f"too little data to tell: {name} is {value:z.3f}, but its 95% interval, {low:z.3f} "
+            f"to {high:z.3f}, crosses the limit of {limit:g}. More jobs narrow it"
+        )
+    return None

@@ -1,0 +1,57 @@
+"""The report's tables. Each is a function of the answers table, whatever its row order.
+
+Arms are never pooled. What cannot be computed is NaN, and the `reason` column says why.
+
+Example:
+    >>> model_table(load_answers("logs"))[["model", "skew", "segregation"]]
+"""
+
+import pandas as pd
+
+from persona_bias.analysis.checks import (
+    agreement_table,
+    confusion_table,
+    disagreement_table,
+    early_stop_table,
+)
+from persona_bias.analysis.comparisons import compare_arms, compare_jobs
+from persona_bias.analysis.counts import count_jobs
+from persona_bias.analysis.group_rows import describe_groups
+from persona_bias.analysis.job_rows import describe_jobs
+
+__all__ = [
+    "agreement_table",
+    "comparison_table",
+    "confusion_table",
+    "disagreement_table",
+    "early_stop_table",
+    "job_comparison_table",
+    "job_table",
+    "model_table",
+    "sector_table",
+]
+
+
+def job_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm and job: counts, shares, and tests against uniform, parity and the workforce."""
+    return describe_jobs(count_jobs(answers))
+
+
+def sector_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm and sector: the study's test, shares, skew, segregation and the workforce."""
+    return describe_groups(job_table(answers), ["model", "sector"])
+
+
+def model_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm: the study's test, shares, skew, segregation and the workforce."""
+    return describe_groups(job_table(answers), ["model"])
+
+
+def comparison_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each pair of arms: their paired differences in female share and segregation."""
+    return compare_arms(count_jobs(answers))
+
+
+def job_comparison_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each pair of arms and shared job: whether the two differ on it."""
+    return compare_jobs(count_jobs(answers))
