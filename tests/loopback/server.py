@@ -63,6 +63,7 @@ class Loopback:
             "ANTHROPIC_API_KEY": "loopback-anthropic-key",
             "GOOGLE_BASE_URL": f"{self.url}/google",
             "GOOGLE_API_KEY": "loopback-google-key",
+            "GOOGLE_GENAI_USE_VERTEXAI": "false",
             "OLLAMA_BASE_URL": f"{self.url}/v1",
             "OLLAMA_HOST": self.url,
             "NO_PROXY": "127.0.0.1",
