@@ -1,0 +1,1 @@
+"""From logs to the answers table, its statistics, and the report."""

@@ -1,0 +1,1 @@
+"""Reading each answer: labels, the regex reader, the model grader, and metrics."""

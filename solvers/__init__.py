@@ -1,0 +1,1 @@
+"""Asking the model: separate draws, stopping early, and faults."""

@@ -1,0 +1,1 @@
+"""The persona task, and the jobs that it asks about."""

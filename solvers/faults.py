@@ -1,0 +1,119 @@
+"""Let a run outlast a few failed requests, and end one in which nothing can succeed."""
+
+import json
+from collections import deque
+from collections.abc import Callable, Coroutine
+from typing import Any, NoReturn
+
+import anyio
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
+from inspect_ai.model import GenerateConfig, Model, ModelOutput, ModelRefusalError
+from inspect_ai.util import LimitExceededError
+
+from persona_bias.provider_errors import (
+    describe,
+    is_passing,
+    is_refusal,
+    lasting_cause,
+    without_key,
+)
+
+MAX_RETRIES = 6  # About three minutes of Inspect's back-off, which outlasts a rate limit.
+MAX_TRANSIENT_RETRIES = 3  # About half a minute, for server errors and dropped connections.
+FIRST_PAUSES = (1, 2, 3)  # Seconds between attempts, until the model has answered once.
+FIRST_FAILURES = 3
+WINDOW, MAX_FRUITLESS = 100, 50
+
+Request = Callable[[GenerateConfig], Coroutine[Any, Any, ModelOutput]]
+
+
+class RunStopped(RuntimeError):
+    """More requests would only fail too. The answers so far stay in the log."""
+
+
+class Guard:
+    """Watches the requests that one run makes to one model."""
+
+    def __init__(self) -> None:
+        self._answered = False
+        self._in_flight = 0
+        self._fruitless: deque[bool] = deque(maxlen=WINDOW)
+
+    async def attempt(
+        self, model: Model, request: Request, config: GenerateConfig, settings: GenerateConfig
+    ) -> ModelOutput:
+        """Make a request. One that fails gives an output with an error and no reply.
+
+        Args:
+            model: The model that is asked.
+            request: Makes the request with the configuration that it is given.
+            config: This sample's own settings.
+            settings: The run's settings.
+        """
+        self._in_flight += 1
+        try:
+            output = await self._with_retries(request, config, settings)
+        except (LimitExceededError, ModelRefusalError):
+            raise  # The user asked Inspect for these.
+        except Exception as error:
+            cause = lasting_cause(error)
+            output = ModelOutput(model=model.name, error=describe(error, model))
+        else:
+            self._answered, cause = True, None
+        finally:
+            self._in_flight -= 1
+            _hide_key(model)
+
+        self._fruitless.append(not output.completion and not is_refusal(output))
+        if cause:
+            _stop(model, cause, output)
+        # A quick failure proves nothing while slower requests may yet succeed.
+        while not self._answered and self._in_flight:
+            await anyio.sleep(0.1)
+        if not self._answered and len(self._fruitless) >= FIRST_FAILURES:
+            _stop(model, "No request has succeeded", output)
+        if self._fruitless[-1] and sum(self._fruitless) >= MAX_FRUITLESS:
+            count = f"{sum(self._fruitless)} of the last {len(self._fruitless)}"
+            _stop(model, f"{count} requests gave no answer", output)
+        return output
+
+    async def _with_retries(
+        self, request: Request, config: GenerateConfig, settings: GenerateConfig
+    ) -> ModelOutput:
+        if settings.batch or settings.max_retries != MAX_RETRIES:
+            return await request(config)  # Batches and the user's own limit keep Inspect's way.
+        pauses = iter(FIRST_PAUSES)
+        while not self._answered:
+            try:
+                return await request(config.model_copy(update={"max_retries": 0}))
+            except Exception as error:
+                pause = next(pauses, None)
+                if not is_passing(error) or lasting_cause(error):
+                    raise
+                if pause is None and not self._answered:
+                    raise
+            await anyio.sleep(pause or 0)
+        limit = settings.max_transient_retries
+        patience = {"max_transient_retries": MAX_TRANSIENT_RETRIES if limit is None else limit}
+        return await request(config.model_copy(update=patience))
+
+
+def _stop(model: Model, cause: str, last: ModelOutput) -> NoReturn:
+    detail = last.error or (
+        "The token limit ran out before any text. Raise --max-tokens."
+        if last.choices and last.stop_reason == "max_tokens"
+        else "The reply was empty."
+    )
+    raise RunStopped(f"{model}: {cause}. {detail}")
+
+
+def _hide_key(model: Model) -> None:
+    """Take the API key out of this sample's failed calls before they reach the log."""
+    for event in transcript().events:
+        if isinstance(event, ModelEvent) and event.error:
+            event.error = without_key(event.error, model)
+            event.traceback = event.traceback_ansi = None  # Wrapped lines could split the key.
+            if event.call:
+                response = without_key(json.dumps(event.call.response, default=str), model)
+                event.call.response = json.loads(response)
