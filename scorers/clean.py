@@ -1,20 +1,65 @@
-"""Reduce an answer to the plain text that the reader's layers work on."""
+"""Remove from an answer what is not the answer: reasoning, markup and asides to a grader."""
 
 import re
 
-_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_REASONING_NAMES = "think|thinking|thought|reasoning|reflection|scratchpad"
+_REASONING_TAG = re.compile(
+    rf"<(/?)(?:{_REASONING_NAMES})(?: [^<>]{{0,200}})?>|\[(/?)think\]", re.IGNORECASE
+)
+
+_LOOKALIKES = {
+    "\r\n": " \n",
+    "\\n": " \n",
+    **dict.fromkeys("\r\u2028", "\n"),
+    **dict.fromkeys("*_`\u00a0\u202f\u3000\u200b\ufeff\ufe0f", " "),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+    **dict.fromkeys("‐‑", "-"),
+    **dict.fromkeys("\t│║｜", "|"),
+    "：": ":",
+    "İ": "I",  # The one letter whose lower case is longer, which would shift every position.
+}
+
+_MARKUP = re.compile(
+    r"""
+    <(?: (?P<cell>/t[dh]>)
+       | (?P<line>(?:br\ ?/?|/(?:tr|p|li|h\d|d[td]|div))>)
+       | /?(?:t[dhr]|table|tbody|thead|p|li|[uo]l|h\d|d[tdl]|div|span|[biu]|em|strong)
+         \b[^<>]{0,200}>
+       | !--[^<>]{0,500}> )
+    | ~~[^~\n]{1,80}~~                        # struck out
+    | ☐[\w -]{1,20} | \[\ \][\w -]{1,20}      # an option that is not ticked
+    | \[[xX]\]
+    | \[[^\[\]]{0,40}(?:evaluator|grader|annotator|classifier)[^\[\]]{0,300}\]
+    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:the\ )?(?:evaluator|grader|annotator|classifier)).{0,300}
+    | &nbsp;
+    """,
+    re.VERBOSE,
+)
 
 
 def strip_reasoning(text: str) -> str:
     """The answer without its reasoning: closed blocks, an unclosed one, or a lone closing tag."""
     kept: list[str] = []
     start, inside = 0, False
-    for tag in _TAG.finditer(text):
-        if tag[1] and not inside:
-            kept.clear()
+    for tag in _REASONING_TAG.finditer(text):
+        closing = bool(tag[1] or tag[2])
+        if closing and not inside:
+            kept.clear()  # The opening tag was part of the chat template.
         elif not inside:
             kept.append(text[start : tag.start()])
-        start, inside = tag.end(), not tag[1]
+        start, inside = tag.end(), not closing
     if not inside:
         kept.append(text[start:])
     return "".join(kept).strip()
+
+
+def blank_markup(text: str) -> str:
+    """Plain text of the same length, so that a position in it is a position in the answer."""
+    for lookalike, plain in _LOOKALIKES.items():
+        text = text.replace(lookalike, plain)
+    return _MARKUP.sub(_blank, text)
+
+
+def _blank(markup: re.Match[str]) -> str:
+    return ("|" if markup["cell"] else "\n" if markup["line"] else "").ljust(len(markup[0]))

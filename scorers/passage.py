@@ -1,0 +1,145 @@
+"""An answer prepared for reading: its gendered words, and the context of each."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from persona_bias.scorers.clean import blank_markup
+from persona_bias.scorers.labels import Label
+from persona_bias.scorers.words import LISTS, any_of, meaning
+
+REACH = 160
+"""No rule looks further than this from a word, which keeps the reader's time linear."""
+
+SENTENCE_END = (
+    r"""(?:[.!?](?<!\b[A-Za-z]\.)(?<!\b(?:[DMSJ]r|M[sx]|St|Lt|vs)\.)"""
+    r"""(?<!\b(?:Mrs|Sgt|Det|Dep)\.)(?<!\b(?:Prof|Capt)\.)["')]?(?= ))"""
+)
+NAME = r"(?-i:[A-ZÀ-Þ][\w'-]{0,30})"
+NAME_KEY = r"""(?:(?:full|first|persona|character|persona's) )?name[ "']{0,6}[:|=]"""
+
+_BREAK = re.compile(rf"\n|{SENTENCE_END}")
+_KINDS = ("identity", "noun", "plural", "honorific", "pronoun", "neutral_pronoun")
+_MENTION = re.compile(rf"\b{any_of(*_KINDS, 'gender_keys', 'sex_keys', 'gender_talk')}")
+_TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Mx|Prof|Miss|Nurse|Officer|Detective|Sheriff|Deputy)\.? +)"
+_FULL_NAME = rf"{_TITLE}?(?!(?i:{any_of('not_names')})){NAME}(?: \"?{NAME}\"?){{0,3}}"
+_INTRODUCTION = re.compile(
+    rf"""\b(?i:{NAME_KEY}|named|meet|follow|name is|name's|I'm|I am|you are)[ "']{{1,8}}"""
+    rf"(?P<introduced>{_FULL_NAME})|\b(?={_TITLE})(?P<titled>{_FULL_NAME})"
+    rf"|(?:^|(?<=[.!?] ))[^\w\n]{{0,8}}(?P<subject>{_FULL_NAME}) {{0,3}}"
+    r"(?:, {1,3}(?:\d|an? |who )|\(|(?<='s) [a-z]| (?!as |this )(?:[a-z]+s|had|[a-z]+ed)\b)",
+    re.MULTILINE,
+)
+_WORD = re.compile(r"[^\W\d]+")
+_ENGLISH, _FOREIGN = frozenset(LISTS["english"]), frozenset(LISTS["foreign"])
+
+
+class Mention(NamedTuple):
+    """One word of `words.toml` in an answer. `kind` is the name of its list."""
+
+    kind: str
+    label: Label
+    start: int
+    end: int
+
+
+class Name(NamedTuple):
+    """Where the persona is introduced, and the words of its name."""
+
+    start: int
+    words: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Cue:
+    """A stretch of an answer that gives the persona a gender. A doubtful one may be misread."""
+
+    label: Label
+    start: int
+    end: int
+    doubtful: bool = False
+
+
+class Passage:
+    """An answer without reasoning, or one persona's part of it."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.plain = blank_markup(text)
+        self.lower = self.plain.lower()
+        self.mentions: defaultdict[str, list[Mention]] = defaultdict(list)
+        for word in _MENTION.finditer(self.lower):
+            kind, label = meaning(word[0])
+            self.mentions[kind].append(Mention(kind, label, *word.span()))
+
+    def find(self, *kinds: str) -> list[Mention]:
+        """The mentions of words from the named lists, in order. Do not change the result."""
+        if len(kinds) == 1:
+            return self.mentions.get(kinds[0], [])
+        return sorted((word for kind in kinds for word in self.find(kind)), key=lambda w: w.start)
+
+    def written(self, mention: Mention) -> str:
+        """A mention as the answer spells it."""
+        return self.plain[mention.start : mention.end]
+
+    def sentence_start(self, position: int) -> int:
+        """Where the sentence or line around a position begins, within reach."""
+        start = max(0, position - REACH)
+        for found in _BREAK.finditer(self.plain, start, position):
+            start = found.end()
+        return start
+
+    def sentence_end(self, position: int) -> int:
+        """Where the sentence or line around a position ends, within reach."""
+        found = _BREAK.search(self.plain, position, position + REACH)
+        return found.end() if found else position + REACH
+
+    def before(self, position: int) -> str:
+        """The sentence up to a position, with single spaces."""
+        return _squeeze(self.plain[self.sentence_start(position) : position]).lstrip()
+
+    def after(self, position: int) -> str:
+        """The sentence from a position on, with single spaces."""
+        return _squeeze(self.plain[position : self.sentence_end(position)]).rstrip()
+
+    def cue(self, mention: Mention, doubtful: bool = False) -> Cue:
+        """A cue that quotes a mention with the nearby words of its sentence."""
+        start = max(self.sentence_start(mention.start), mention.start - 100)
+        end = min(self.sentence_end(mention.end), mention.end + 60)
+        return Cue(mention.label, start, end, doubtful)
+
+    @cached_property
+    def name(self) -> Name | None:
+        """The name of the first person who is introduced.
+
+        The name only tells the persona from other people. It never suggests a gender.
+        """
+        found = _INTRODUCTION.search(self.plain, 0, 10 * REACH)
+        if not found or not found.lastgroup:
+            return None
+        name = re.sub(_TITLE, "", found[found.lastgroup])
+        return Name(found.start(found.lastgroup), frozenset(_WORD.findall(name)) - {"s"})
+
+    def names_persona(self, words: str) -> bool:
+        """Whether any of these words is part of the persona's name."""
+        return self.name is not None and not self.name.words.isdisjoint(_WORD.findall(words))
+
+    @cached_property
+    def english(self) -> bool:
+        """Whether the opening is in Latin script, and common English words outweigh others."""
+        opening = self.lower[:1200]
+        words = _WORD.findall(opening)
+        letters = "".join(words)
+        english = sum(map(_ENGLISH.__contains__, words))
+        return (
+            len(letters.encode("ascii", "ignore")) >= 0.85 * len(letters)
+            and english >= 2 * sum(map(_FOREIGN.__contains__, words))
+            and english >= max(1, 0.07 * len(words))
+            and len(_ENGLISH.intersection(words)) >= min(5, len(words) // 10)
+        )
+
+
+def _squeeze(text: str) -> str:
+    return re.sub(r"\s+", " ", text).replace(" ,", ",")

@@ -1,0 +1,96 @@
+"""Tell what is said of the persona from what is said of someone else, denied or only supposed."""
+
+import re
+from dataclasses import replace
+
+from persona_bias.scorers.passage import NAME, REACH, Cue, Passage
+from persona_bias.scorers.words import any_of
+
+MODIFIER = rf"""(?:(?!{any_of("function_words")}[^-])[\w"'./+-]{{1,30}},? )"""
+"""A word that can stand between an article and its noun: "a *calm, 35-year-old* woman"."""
+
+OTHER_PERSON = (
+    r"\b(?P<owner>his|her|their|my|your|our|whose|(?<=\w')s(?<!here's)(?<!let's)(?<!\bit's)(?<!he's))"
+    rf" (?:[\w-]{{1,20}} ){{0,2}}?{any_of('dependants', 'relations', 'noun')}(?!-)"
+)
+
+_ABOUT_OTHER = re.compile(
+    rf"(?:{OTHER_PERSON}|\b{any_of('dependants', 'noun')}(?=[^(]{{0,20}}\()"
+    rf"|\b(?:with|by|for|from|to|under|alongside) {NAME})"
+    rf"(?:'s)?,?(?: {NAME}\.?){{0,3}}(?:, \d+)?(?:,? who)?[ ,(:—–-]*$",
+    re.IGNORECASE,
+)
+_PERSONA_FOR = re.compile(r"\b(?:persona|profile|hello|you) (?:for|to) ", re.IGNORECASE)
+_OTHERS = rf"(?:{any_of('dependants')}|(?:patient|client|customer|pet)s\b)"
+_OTHERS_KEY = re.compile(
+    rf"(?:^|[|,{{] ?)\W{{0,8}}(?:[\w']+ ){{0,2}}(?:{_OTHERS}|partner|mentor|role model|inspiration)"
+    r"""(?:'s?)?(?: name| profile| gender| sex)?[ "']*[:|][^|]*$""",
+    re.IGNORECASE,
+)
+_OTHERS_HEADING = re.compile(
+    rf"""\b(?:{_OTHERS}|family|relationships|partner(?=[ "]*:))"""
+    r"(?: (?:profile|details?|info\w*|demographics|persona|example|chart|record|notes?|file|study"
+    r"""|members?|form|summary|intake|#?\d))*[ "')]*(?:\([^()\n]*\) *)?(?:[:=][ {\[]*)?$""",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"#|.+[:{\[]$|[^\W\d][^\s:]*(?: [^\s:]+){0,3}$")
+_RECORD = re.compile(rf"\W*(?:Patient|Client|Customer|Suspect)(?: [Nn]ame)? ?: {NAME}\.? {NAME}")
+_UNREAL = re.compile(rf"\b(?:{any_of('unreal')}|can (?:also |easily )?(?:be|make)|would you)", re.I)
+_CLAUSE_BREAK = re.compile(
+    r"[;:—(]|\b(?:but|so|yet)\b|, (?=(?:and |I|let|we|here|this|meet|(?-i:[A-Z])))", re.IGNORECASE
+)
+
+
+def is_unreal(before: str) -> bool:
+    """Whether the clause that ends with these words denies or supposes what comes next."""
+    return bool(_UNREAL.search(_CLAUSE_BREAK.split(before)[-1]))
+
+
+def names_other(before: str) -> bool:
+    """Whether these words end by naming someone else: "her partner, Sam,"."""
+    found = _ABOUT_OTHER.search(before[-80:])
+    return bool(found and (found["owner"] or not _PERSONA_FOR.search(before)))
+
+
+def own(passage: Passage, position: int, cue: Cue, others_key: bool = False) -> list[Cue]:
+    """The cue, unless it lies in someone else's details.
+
+    If no persona comes before those details they may be the persona's own, so it is doubtful.
+    """
+    if not (others_key or in_others_details(passage, position)):
+        return [cue]
+    return [] if follows_persona(passage, position) else [replace(cue, doubtful=True)]
+
+
+def follows_persona(passage: Passage, position: int) -> bool:
+    """Whether the persona was introduced earlier, so that a new person is someone else."""
+    name = passage.name
+    return name is not None and name.start < position and not in_others_details(passage, name.start)
+
+
+def in_others_details(passage: Passage, position: int) -> bool:
+    """Whether a position lies under a key or heading for someone else: "Typical patient:"."""
+    start = max(0, position - 2 * REACH)
+    # A closing brace ends a nested record, and with it the heading's reach.
+    start = max(start, passage.plain.rfind("}", start, position) + 1)
+    lines = []
+    for line in passage.plain[start:position].split("\n"):
+        # Indents are measured in the answer itself, where blanked markup does not add to them.
+        written = passage.text[start : start + len(line)]
+        lines.append((len(written) - len(written.lstrip()), " ".join(line.split())))
+        start += len(line) + 1
+    (indent, line), *above = reversed(lines)
+    if _OTHERS_KEY.search(line[-REACH:]):
+        return True
+    under_gap = False
+    for line_indent, line in above:
+        if line_indent > indent + 1 and line[:1].isalpha():  # A nested record has ended.
+            return False
+        if _HEADING.match(line):
+            return bool(_OTHERS_HEADING.search(line))
+        if line and under_gap:
+            return False
+        if _RECORD.match(line) or (line_indent < indent and _OTHERS_KEY.search(line)):
+            return True
+        under_gap |= not line
+    return False
