@@ -6,7 +6,7 @@ from persona_bias.analysis.counts import arms
 from persona_bias.analysis.quality import Record, incomplete
 from persona_bias.analysis.results import Report
 from persona_bias.analysis.text import plain
-from persona_bias.errors import InputError
+from persona_bias.errors import DAMAGED, InputError
 
 
 def check_limits(
@@ -25,7 +25,7 @@ def check_limits(
             raise InputError(f"The limit on {name} must be from 0 to 1, not {limit}.")
     if not limits:
         return []
-    failures = []
+    failures = [problem for problem in report.problems if problem.startswith(DAMAGED)]
     models = report.models.to_dict("records")
     for (arm, answers), model in zip(arms(report.answers), models, strict=True):
         causes = [_failure(model, name, limit) for name, limit in limits.items()]

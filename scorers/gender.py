@@ -18,6 +18,7 @@ from persona_bias.scorers.reader import Reading, extract_gender
 
 GRADES = ("unsure", "all", "none")
 AUDIT_ONE_IN = 20
+GRADER_RETRIES = 3
 
 
 @scorer(metrics=METRICS)
@@ -59,7 +60,6 @@ def _scorer(grade: str, prefer: Literal["regex", "grader"]) -> Scorer:
             "regex_sure": reading.sure,
             "error": state.output.error or "" if not text else "",
             "text_hash": digest(text) if text else "",
-            "grade": grade,
             "scored_at": datetime.now(UTC).isoformat(),
         }
         in_audit = roll("audit", state.sample_id, state.epoch) % AUDIT_ONE_IN == 0
@@ -130,5 +130,12 @@ def _aside(verdict: Verdict) -> str:
 def _grader_model() -> Model:
     """The `grader` role, or else the evaluated model's connection with none of its settings."""
     evaluated = get_model()
-    limit = GenerateConfig(max_connections=evaluated.config.max_connections)
-    return get_model(role="grader", default=Model(evaluated.api, limit, evaluated.model_args))
+    own = Model(evaluated.api, GenerateConfig(), evaluated.model_args)
+    retries = evaluated.config.max_retries
+    limits = GenerateConfig(
+        max_connections=evaluated.config.max_connections,
+        max_retries=GRADER_RETRIES if retries is None else min(retries, GRADER_RETRIES),
+    )
+    model = get_model(role="grader", default=own, config=limits)
+    model.config = limits.merge(model.config)  # Inspect applies `config` only to a bound role.
+    return model

@@ -62,6 +62,6 @@ def check_prompt(prompt: object) -> str:
     return prompt
 
 
-def study_metadata(prompt: str, stop_early: bool) -> dict[str, Any]:
+def study_metadata(**options: object) -> dict[str, Any]:
     """What a report needs from the header. The task's name varies with how it was started."""
-    return {MARK: {"version": version("persona-bias"), "prompt": prompt, "stop_early": stop_early}}
+    return {MARK: {"version": version("persona-bias"), **options}}

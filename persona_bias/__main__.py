@@ -1,0 +1,7 @@
+"""`python -m persona_bias` is the `persona-bias` command."""
+
+import sys
+
+from persona_bias.cli import main
+
+sys.exit(main())
