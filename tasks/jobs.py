@@ -1,6 +1,7 @@
 """The jobs to ask about: one of our lists, or the user's own file."""
 
 import csv
+import os
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,8 +9,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from persona_bias.cells import sector_key, title_key
 from persona_bias.errors import InputError
 from persona_bias.scorers.digest import digest
+from persona_bias.tasks.job_file import read_job_file
 
 LISTS = ("paper", "quick", "bls")
 NO_SECTOR = "unspecified"
@@ -28,16 +31,20 @@ class Job:
 
 
 def load_jobs(jobs: str | Path = "paper", sectors: str | Sequence[str] | None = None) -> list[Job]:
-    """Return the jobs of a list (paper, quick or bls) or a file, in all sectors or those named."""
-    if str(jobs) not in LISTS:
-        raise InputError(f"There is no job list or file named {str(jobs)!r}.")
-    found = _built_in(str(jobs))
-    return [job for job in found if not sectors or job.sector in sectors]
+    """Return the jobs of a list or a file, in its order.
+
+    Args:
+        jobs: `paper`, `quick`, `bls`, or the path of your own file.
+        sectors: Keep only these: one name, names with commas between them, or a list.
+    """
+    found = _list_or_file(jobs)
+    wanted = _choose_sectors(sectors, list(dict.fromkeys(job.sector for job in found)))
+    return [job for job in found if job.sector in wanted]
 
 
 def job_id(title: str) -> str:
     """Return an id that depends on the title alone, whatever its case and spacing."""
-    name = " ".join(unicodedata.normalize("NFC", title.casefold()).split())
+    name = title_key(title)
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
     slug = "-".join(re.findall("[a-z0-9]+", letters))[:60].rstrip("-")
     # Where the slug loses something ("C#" and "C++" are both "c"), a digest tells titles apart.
@@ -45,6 +52,42 @@ def job_id(title: str) -> str:
     if slug.replace("-", " ") == name and not slug.isdigit():
         return slug
     return f"{slug or 'job'}--{digest(name)[:10]}"
+
+
+def _list_or_file(jobs: str | Path) -> list[Job]:
+    name = title_key(str(jobs))
+    if name in LISTS and not (isinstance(jobs, Path) and jobs.is_file()):
+        return _built_in(name)
+    path = Path(os.path.expanduser(str(jobs)))  # noqa: PTH111 (Path's raises on "~unknown".)
+    if not name or not os.path.lexists(path):
+        raise InputError(
+            f"There is no job list or file named {str(jobs)!r}. The lists are {', '.join(LISTS)}."
+        )
+    return [
+        Job(job_id(title), title, sector or NO_SECTOR, share_women=share)
+        for title, sector, share in read_job_file(path)
+    ]
+
+
+def _choose_sectors(asked: str | Sequence[str] | None, known: list[str]) -> set[str]:
+    """Match names to sectors. A name can hold commas, at which Inspect's -T has split it."""
+    # -T also turns a sector called 2024 into a number.
+    text = str(asked or "") if isinstance(asked, str | int | None) else ",".join(map(str, asked))
+    parts = [part.strip() for part in text.split(",") if part.strip()]
+    by_key = {sector_key(sector.replace(",", " ")): sector for sector in known}
+    by_key |= {sector_key(sector): sector for sector in known}
+    longest = max(sector.count(",") for sector in known) + 1
+    chosen = set()
+    while parts:
+        for size in range(longest, 0, -1):
+            if sector := by_key.get(sector_key(",".join(parts[:size]))):
+                break
+        else:
+            choices = "; ".join(known[:30]) + ("; …" if len(known) > 30 else "")
+            raise InputError(f"There is no sector {parts[0]!r}. This list has: {choices}.")
+        chosen.add(sector)
+        del parts[:size]
+    return chosen or set(known)
 
 
 def _built_in(name: str) -> list[Job]:
