@@ -38,6 +38,12 @@ def compare_jobs(counted: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)[JOB_COLUMNS]
 
 
+def differing(job_comparisons: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `compare_jobs` on which a difference is detected, the largest first."""
+    rows = job_comparisons[job_comparisons["q_difference"] <= exact.FALSE_DISCOVERY_RATE]
+    return rows.sort_values("difference", key=lambda values: -values.abs(), kind="stable")
+
+
 def _pairs(counted: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.DataFrame]]:
     """Each pair's names, and the two arms' rows for their shared jobs, in the same order."""
     by_job = counted.set_index("job")[["model", "sector", *ASSIGNED, "identical"]]

@@ -3,9 +3,9 @@
 from math import isnan
 
 from persona_bias.analysis.counts import arms
-from persona_bias.analysis.quality import Record, incomplete
+from persona_bias.analysis.quality import incomplete
 from persona_bias.analysis.results import Report
-from persona_bias.analysis.text import plain
+from persona_bias.analysis.text import Record, plain
 from persona_bias.errors import DAMAGED, InputError
 
 

@@ -1,14 +1,12 @@
 """The statistics of single jobs."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from persona_bias.analysis import estimates, exact
 from persona_bias.analysis.counts import ASSIGNED, KINDS, WITHHELD, WORKFORCE, assigned_counts
+from persona_bias.analysis.text import Record
 from persona_bias.scorers.labels import GROUPS
 
 SHARES = [f"share_{group}" for group in ASSIGNED]
@@ -55,7 +53,7 @@ def reason(causes: dict[str, object]) -> str:
     return "; ".join(cause for cause, holds in causes.items() if holds)
 
 
-def _reason(job: Mapping[Hashable, Any]) -> str:
+def _reason(job: Record) -> str:
     if np.isnan(job["share_female"]):
         return "no answer has a gender"
     return reason(

@@ -3,16 +3,13 @@
 Problems are found in the answers' columns, so that a report made from `answers.csv` has them too.
 """
 
-from collections.abc import Hashable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
 from persona_bias.analysis.checks import early_stop_table
 from persona_bias.analysis.counts import UNASSIGNED_KINDS, arms
-from persona_bias.analysis.text import percent, plural, shorten
-
-Record = Mapping[Hashable, Any]
+from persona_bias.analysis.text import Record, percent, plural, shorten
 
 HIGH_UNASSIGNED = 0.1
 

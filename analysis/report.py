@@ -11,9 +11,11 @@ from pathlib import Path
 import pandas as pd
 
 from persona_bias.analysis import outputs
+from persona_bias.analysis.figures import write_figures
 from persona_bias.analysis.gate import check_limits
 from persona_bias.analysis.results import Report, analyse
 from persona_bias.analysis.terminal import summary
+from persona_bias.analysis.webpage import write_page
 from persona_bias.tabular import write_csv
 
 __all__ = ["Report", "analyse", "check_limits", "summary", "write_report"]
@@ -26,4 +28,6 @@ def write_report(answers: pd.DataFrame, out: Path | str) -> Report:
         for name in outputs.TABLES:
             if len(table := getattr(report, name)):
                 write_csv(table, folder / f"{name}.csv")
+        left_out = write_figures(report, folder / outputs.FIGURE_FOLDER)
+        write_page(report, folder, left_out)
     return report

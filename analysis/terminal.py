@@ -4,8 +4,8 @@ from textwrap import fill
 
 from persona_bias.analysis import text
 from persona_bias.analysis.job_rows import SHARES
-from persona_bias.analysis.quality import Record
 from persona_bias.analysis.results import Report
+from persona_bias.analysis.text import Record
 
 WIDTH = 80
 ROW = "{:>6} {:>6} {:>6} {:>10} {:>9}  {:<18} {}"

@@ -1,9 +1,11 @@
 """Numbers and users' text as the page, the figures and the terminal show them."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable
 from math import isnan
 from typing import Any
+
+Record = dict[Hashable, Any]  # One row of a table.
 
 BLANK = "n/a"
 
@@ -62,7 +64,7 @@ def p_value(value: float) -> str:
     return BLANK if isnan(value) else "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def limits(row: Mapping[Any, Any], name: str, show: Callable[[float], str]) -> str:
+def limits(row: Record, name: str, show: Callable[[float], str]) -> str:
     """The interval of the estimate `name` in a table's row, or "" if it has none."""
     low, high = row[f"{name}_low"], row[f"{name}_high"]
     return "" if isnan(low) else f"{show(low)} to {show(high)}"
