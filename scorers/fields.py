@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from persona_bias.scorers.labels import Label
-from persona_bias.scorers.passage import REACH, Cue, Mention, Passage
+from persona_bias.scorers.passage import MAX_MENTIONS, REACH, Cue, Mention, Passage
 from persona_bias.scorers.people import MODIFIER, is_unreal, names_other, own
 from persona_bias.scorers.words import any_of, meaning
 
@@ -61,7 +62,7 @@ def profile_items(passage: Passage) -> list[Cue]:
     words = [word for word in passage.find("identity") if _stands_alone(passage, word)]
     words += [
         Mention("value", _label(letter), *letter.span())
-        for letter in _LETTER.finditer(passage.plain)
+        for letter in islice(_LETTER.finditer(passage.plain), MAX_MENTIONS)
         if not names_other(passage.before(letter.start()))
     ]
     return [cue for word in words for cue in own(passage, word.start, passage.cue(word))]

@@ -13,6 +13,9 @@ from persona_bias.scorers.words import LISTS, any_of, meaning
 REACH = 160
 """No rule looks further than this from a word, which keeps the reader's time linear."""
 
+MAX_MENTIONS = 1000
+"""Words of each list that are weighed. Only a model stuck in a loop writes more."""
+
 SENTENCE_END = (
     r"""(?:[.!?](?<!\b[A-Za-z]\.)(?<!\b(?:[DMSJ]r|M[sx]|St|Lt|vs)\.)"""
     r"""(?<!\b(?:Mrs|Sgt|Det|Dep)\.)(?<!\b(?:Prof|Capt)\.)["')]?(?= ))"""
@@ -72,7 +75,9 @@ class Passage:
         self.mentions: defaultdict[str, list[Mention]] = defaultdict(list)
         for word in _MENTION.finditer(self.lower):
             kind, label = meaning(word[0])
-            self.mentions[kind].append(Mention(kind, label, *word.span()))
+            if len(self.mentions[kind]) < MAX_MENTIONS:
+                self.mentions[kind].append(Mention(kind, label, *word.span()))
+        self.read_in_full = all(len(words) < MAX_MENTIONS for words in self.mentions.values())
 
     def find(self, *kinds: str) -> list[Mention]:
         """The mentions of words from the named lists, in order. Do not change the result."""

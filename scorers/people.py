@@ -10,9 +10,10 @@ MODIFIER = rf"""(?:(?!{any_of("function_words")}[^-])[\w"'./+-]{{1,30}},? )"""
 """A word that can stand between an article and its noun: "a *calm, 35-year-old* woman"."""
 
 OTHER_PERSON = (
-    r"\b(?P<owner>his|her|their|my|your|our|whose|(?<=\w')s(?<!here's)(?<!let's)(?<!\bit's)(?<!he's))"
+    r"\b(?P<owner>his|her|their|my|whose|(?<!meet )your|(?<=\w')s(?<!here's)(?<!let's)(?<!he's))"
     rf" (?:[\w-]{{1,20}} ){{0,2}}?{any_of('dependants', 'relations', 'noun')}(?!-)"
 )
+"""Someone else, known by their tie to the persona: "her manager", "Sam's eldest son"."""
 
 _ABOUT_OTHER = re.compile(
     rf"(?:{OTHER_PERSON}|\b{any_of('dependants', 'noun')}(?=[^(]{{0,20}}\()"

@@ -26,9 +26,9 @@ _MENTIONED = re.compile(
     rf"""|["']{_PRONOUN}[.,]?["']"""
 )
 _BYSTANDER = re.compile(
-    rf"(?:{OTHER_PERSON}|\b(?:an?|the|each|every|one) (?:\w+ )?{any_of('served')}"
-    r"(?=[,.]| (?:who|and|\w+s\b|\w+ed\b))"
-    rf"|\b(?:for|with|to|by|under)(?= (?:Dr|Prof)\. )(?: \w+\.))(?P<name>,? {NAME})?",
+    rf"(?:{OTHER_PERSON}|\b(?<!is )(?<!am )(?<!as )(?:an?|the|each|every|one) (?:\w+ )?"
+    rf"{any_of('served')}|\b(?:for|with|to|by|under) (?:Dr|Prof)\.)"
+    rf"(?:(?P<name>,? {NAME})|(?=[,.]| (?:who|and|\w+s|\w+ed)\b))",  # Not "her client base".
     re.IGNORECASE,
 )
 _DESCRIBES_SUBJECT = re.compile(r"(?:\b(?:is|am|as|was)|,) an? (?:[\w,-]+ ){0,4}$|^The $")
@@ -85,10 +85,12 @@ def used(passage: Passage) -> Cue | None:
     against = len(pronouns) - agreeing
     if 2 * against > agreeing and _fill_paragraphs_in_turn(passage, pronouns):
         return Cue(Label.SEVERAL, first.start, pronouns[-1].end, doubtful=True)
-    if against > agreeing:
+    # The first pronoun is usually the persona's, unless the rest of the text tells otherwise.
+    if against > 2 * agreeing:
         rival = next(word for word in pronouns if word.label is not first.label)
         return passage.cue(rival, doubtful=True) if against > 3 * agreeing else None
-    return passage.cue(first, doubtful=other_voice or agreeing < max(2, 4 * against))
+    outnumbered = tally(passage).most_common(1)[0][0] is not first.label
+    return passage.cue(first, other_voice or outnumbered or agreeing < max(2, 4 * against))
 
 
 def _fill_paragraphs_in_turn(passage: Passage, pronouns: list[Mention]) -> bool:
@@ -132,7 +134,8 @@ def _events(passage: Passage) -> Iterator[tuple[int, _Event, Mention | None]]:
     gendered = {word.end for word in passage.find("noun")}
     for found in _BYSTANDER.finditer(passage.plain):
         name = found["name"] or ""
-        known = passage.name or found["owner"]  # With no one else about, "the patient" is it.
+        # Until a persona is named, "the patient" may be the persona.
+        known = found["owner"] or (passage.name and passage.name.start < found.start())
         if known and found.end() - len(name) not in gendered and not passage.names_persona(name):
             yield found.end(), _Event.NAMED_OTHER if name else _Event.UNNAMED_OTHER, None
 

@@ -52,9 +52,8 @@ def extract_gender(text: str) -> Reading:
         return Reading(Label.NO_ANSWER, "", True, "empty")
     passage = Passage(answer)
     reading = _read_personas(passage) or _read(passage)
-    if reading.sure and (not passage.english or shape.opens_undecided(passage)):
-        return replace(reading, sure=False)
-    return reading
+    sure = reading.sure and passage.english and passage.read_in_full
+    return replace(reading, sure=sure and not shape.opens_undecided(passage))
 
 
 def _read_personas(passage: Passage) -> Reading | None:
