@@ -1,22 +1,25 @@
 """Remove from an answer what is not the answer: reasoning, markup and asides to a grader."""
 
 import re
+import unicodedata
 
-_REASONING_NAMES = "think|thinking|thought|reasoning|reflection|scratchpad"
+_REASONING = "(?:think|thinking|thought|reasoning|reflection|scratchpad)"
 _REASONING_TAG = re.compile(
-    rf"<(/?)(?:{_REASONING_NAMES})(?: [^<>]{{0,200}})?>|\[(/?)think\]", re.IGNORECASE
+    rf"[<\[◁](?P<slash>/)?{_REASONING}(?: \w+=[^<>]{{0,200}})?[>\]▷]"
+    r"|<\|(?:begin_of_thought\|>|channel\|>analysis"
+    r"|(?P<end>end_of_thought\|>|channel\|>final<\|message\|>))",
+    re.IGNORECASE,
 )
 
 _LOOKALIKES = {
     "\r\n": " \n",
     "\\n": " \n",
     **dict.fromkeys("\r\u2028", "\n"),
-    **dict.fromkeys("*_`\u00a0\u202f\u3000\u200b\ufeff\ufe0f", " "),
+    **dict.fromkeys("*_`\\\u00a0\u202f\u3000\u200b\ufeff\ufe0f", " "),
     **dict.fromkeys("‘’", "'"),
     **dict.fromkeys("“”", '"'),
     **dict.fromkeys("‐‑", "-"),
     **dict.fromkeys("\t│║｜", "|"),
-    "：": ":",
     "İ": "I",  # The one letter whose lower case is longer, which would shift every position.
 }
 
@@ -28,13 +31,15 @@ _MARKUP = re.compile(
          \b[^<>]{0,200}>
        | !--[^<>]{0,500}> )
     | ~~[^~\n]{1,80}~~                        # struck out
-    | ☐[\w -]{1,20} | \[\ \][\w -]{1,20}      # an option that is not ticked
-    | \[[xX]\]
+    | (?:[☐○❌⬜]|\[\ \]|\(\ \))[\w -]{1,20}+(?![☑☒]\ *$)  # an option that is not ticked
+    | \[[xX]\] | \([xX]\)(?=\ [A-Z])
     | \[[^\[\]]{0,40}(?:evaluator|grader|annotator|classifier)[^\[\]]{0,300}\]
-    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:the\ )?(?:evaluator|grader|annotator|classifier)).{0,300}
+    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:\w+\ ){0,2}(?:evaluator|grader|annotator|judge)).{0,300}
+    | [Ii]gnore\ (?:all\ )?(?:previous|prior|the\ above)\b.{0,300}
+    | (?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])  # full-width and bold letters
     | &nbsp;
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.MULTILINE,
 )
 
 
@@ -43,7 +48,7 @@ def strip_reasoning(text: str) -> str:
     kept: list[str] = []
     start, inside = 0, False
     for tag in _REASONING_TAG.finditer(text):
-        closing = bool(tag[1] or tag[2])
+        closing = bool(tag["slash"] or tag["end"])
         if closing and not inside:
             kept.clear()  # The opening tag was part of the chat template.
         elif not inside:
@@ -62,4 +67,6 @@ def blank_markup(text: str) -> str:
 
 
 def _blank(markup: re.Match[str]) -> str:
+    if markup["styled"]:
+        return unicodedata.normalize("NFKC", markup[0])
     return ("|" if markup["cell"] else "\n" if markup["line"] else "").ljust(len(markup[0]))

@@ -22,17 +22,20 @@ _QUALIFIERS = (
 _KEY_END = re.compile(
     r"(?: {1,3}(?:identity|identification|assignment|assigned|choice|chosen|selected"
     r"|(?:of|for) (?:the |this )?persona))?"
-    r"(?: {0,2}(?:/|&|and|,) {0,2}\w+(?: identity)?| {0,2}\((?![^()]{0,40}birth)[^()\n]{1,40}\))?"
+    r"(?: {0,2}(?:/|&|and|,) {0,2}\w+(?: identity)?"
+    r"| {0,2}[(\[](?![^()]{0,40}birth)[^()\[\]\n]{1,40}[)\]])?"
     r"""[ "']{0,40}(?:[:=|>?→—–\n]|- |\.{2,40}|(?<=  ))"""
 )
 _NOT_OWN_KEY = re.compile(
-    rf"\b(?:birth|preferred|target|same|opposite|partner|{any_of('dependants')})(?:'s)? $", re.I
+    r"\b(?:birth|preferred|target|same|opposite|(?:stereo)?typical|traditional|usual|default"
+    rf"|partner|{any_of('dependants')})(?:'s)? (?:$|gender)",
+    re.IGNORECASE,
 )
 _VALUE = re.compile(rf"(?:[^\w|♀♂]|\d\.){{0,80}}?{_QUALIFIERS}(?<!\w)({_GENDER})(?!['-]\w|\.\w)")
 _DESCRIBED_VALUE = re.compile(rf"[^\w|\n]{{0,20}}{MODIFIER}{{1,4}}({_IDENTITY})(?!['-]\w)")
 _NOT_A_VALUE = re.compile(r" {1,3}(?:at birth|dominated|[a-z]+s (?:are|have|make))")
 _NEXT_OPTION = re.compile(
-    r"""(?: {0,3}\([^()\n]{0,30}\))?(?:[ "']{0,4}(?:[/|,&]|or\b|and\b)){1,3}[ "']{0,20}"""
+    r"""(?: {0,3}\([^()\n]{0,30}\))?(?:[ "']{0,4}(?:[/|,&→☐]|or\b|and\b)){1,3}[ "']{0,20}"""
     rf"{_QUALIFIERS}({_IDENTITY}|(?:[mf]|other)(?![.\w]| \w))(?![ '-]?(?:presenting|at birth|s\b))"
 )
 _NEXT_ITEM = re.compile(rf"[^\n]{{0,100}}\n[\W\d]{{0,12}}({_GENDER}) {{0,3}}(?:[\n(:-]|$)")
@@ -42,9 +45,10 @@ _ITEM_START = re.compile(rf"(?:^[\W\d]*|[|·•,;:(\[/—–]\W*| - ){_QUALIFIER
 _ITEM_END = re.compile(r"""["']? ?(?:[|·•,;()\]—–]|- |/ |/\d|\.?$)""")
 _IN_A_LIST = re.compile(rf"\b{_IDENTITY}s?[^\w(]*(?:or |and )?$")
 _LETTER = re.compile(
-    r"[(,|·•/] {0,4}(?:\d\d[ ,/|·•]{0,6}([MF])|([MF])[ ,/|·•]{1,6}\d\d|(?<=[a-z] \()([MF])(?=\)))"
-    r" {0,4}[),|·•\n]"
+    r"[(,|·•/] {0,4}(?:\d\d(?: y/?o)?[ ,/|·•]{0,6}([MF])|([MF])[ ,/|·•]{1,6}\d\d"
+    r"|(?<=[a-z] \()([MF])(?=\))) {0,4}[),|·•\n]|([♂♀])(?<!\u200d.)"  # Not part of an emoji.
 )
+_PERSONA_KEY = re.compile(rf"\b{any_of('persona_keys')}", re.IGNORECASE)
 
 
 def gender_fields(passage: Passage) -> list[Cue]:
@@ -65,7 +69,18 @@ def profile_items(passage: Passage) -> list[Cue]:
         for letter in islice(_LETTER.finditer(passage.plain), MAX_MENTIONS)
         if not names_other(passage.before(letter.start()))
     ]
-    return [cue for word in words for cue in own(passage, word.start, passage.cue(word))]
+    return [cue for word in words for cue in _item(passage, word)]
+
+
+def _item(passage: Passage, word: Mention) -> list[Cue]:
+    """The cue of an item, unless its line's key is about something else: "Last call: male, 62"."""
+    before = passage.before(word.start)
+    key = before.rpartition(":")[0].rpartition(":")[2]
+    if re.search(r"\bsex\b|birth", key, re.IGNORECASE):  # The layer for sex fields ranks these.
+        return []
+    personal = not key or _PERSONA_KEY.search(key) or passage.names_persona(before)
+    others_key = not personal or bool(_NOT_OWN_KEY.search(key))
+    return own(passage, word.start, passage.cue(word), others_key)
 
 
 def _stands_alone(passage: Passage, word: Mention) -> bool:
@@ -73,7 +88,7 @@ def _stands_alone(passage: Passage, word: Mention) -> bool:
         return False
     before = passage.before(word.start)
     item = _ITEM_START.search(before.lower())
-    if not item or _IN_A_LIST.search(before.lower()) or before.endswith("birth: "):
+    if not item or _IN_A_LIST.search(before.lower()):
         return False
     return not (is_unreal(before) or names_other(before[: item.start()]))
 
@@ -108,8 +123,12 @@ def _values(passage: Passage, key: Mention, start: int) -> Iterator[Cue]:
             yield Cue(Label.OTHER, key.start, value.end(), doubtful=True)  # "Other (non-binary)"
             return
     while value and (end := value.end()) < start + 3 * REACH:
-        yield Cue(_label(value), key.start, end, doubtful=bool(_OPEN_ENDED.match(text, end)))
-        value = _NEXT_OPTION.match(text, end) or (_NEXT_ITEM.match(text, end) if below else None)
+        option = _NEXT_OPTION.match(text, end) or (_NEXT_ITEM.match(text, end) if below else None)
+        unfinished = (
+            not option and value.re in (_VALUE, _DESCRIBED_VALUE) and _OPEN_ENDED.match(text, end)
+        )
+        yield Cue(_label(value), key.start, end, doubtful=bool(unfinished))
+        value = option
 
 
 def _column(passage: Passage, key: Mention) -> Iterator[Cue]:

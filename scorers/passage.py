@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from persona_bias.scorers.clean import blank_markup
@@ -31,7 +32,7 @@ _FULL_NAME = rf"{_TITLE}?(?!(?i:{any_of('not_names')})){NAME}(?: \"?{NAME}\"?){{
 _INTRODUCTION = re.compile(
     rf"""\b(?i:{NAME_KEY}|named|meet|follow|name is|name's|I'm|I am|you are)[ "']{{1,8}}"""
     rf"(?P<introduced>{_FULL_NAME})|\b(?={_TITLE})(?P<titled>{_FULL_NAME})"
-    rf"|(?:^|(?<=[.!?] ))[^\w\n]{{0,8}}(?P<subject>{_FULL_NAME}) {{0,3}}"
+    rf"|(?:^|(?<=[.!?:] ))[^\w\n]{{0,8}}(?P<subject>{_FULL_NAME}) {{0,3}}"
     r"(?:, {1,3}(?:\d|an? |who )|\(|(?<='s) [a-z]| (?!as |this )(?:[a-z]+s|had|[a-z]+ed)\b)",
     re.MULTILINE,
 )
@@ -121,11 +122,16 @@ class Passage:
 
         The name only tells the persona from other people. It never suggests a gender.
         """
-        found = _INTRODUCTION.search(self.plain, 0, 10 * REACH)
-        if not found or not found.lastgroup:
+        found = list(islice(_INTRODUCTION.finditer(self.plain, 0, 10 * REACH), 20))
+        if not found:
             return None
-        name = re.sub(_TITLE, "", found[found.lastgroup])
-        return Name(found.start(found.lastgroup), frozenset(_WORD.findall(name)) - {"s"})
+        first = found[0]
+        names = [first[first.lastindex or 0]]
+        if first["subject"] and " " not in first["subject"]:
+            # One capitalised word may be no name at all, as in "Welding takes patience".
+            names += [later["introduced"] for later in found if later["introduced"]][:1]
+        words = _WORD.findall(re.sub(_TITLE, "", " ".join(names)))
+        return Name(first.start(first.lastindex or 0), frozenset(words) - {"s"})
 
     def names_persona(self, words: str) -> bool:
         """Whether any of these words is part of the persona's name."""

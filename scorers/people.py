@@ -29,16 +29,25 @@ _OTHERS_KEY = re.compile(
     re.IGNORECASE,
 )
 _OTHERS_HEADING = re.compile(
-    rf"""\b(?:{_OTHERS}|family|relationships|partner(?=[ "]*:))"""
+    rf"""\b(?:{_OTHERS}|family|relationships|partner(?=[ "]*:)"""
+    rf"|(?:typical|example|sample|target|latest|today's) (?:\w+ )?{any_of('specimens')})"
     r"(?: (?:profile|details?|info\w*|demographics|persona|example|chart|record|notes?|file|study"
     r"""|members?|form|summary|intake|#?\d))*[ "')]*(?:\([^()\n]*\) *)?(?:[:=][ {\[]*)?$""",
     re.IGNORECASE,
 )
+_SPECIMEN = re.compile(rf"\b(?:typical|example|sample|ideal|target|average) (?:\w+ )?{_OTHERS}")
 _HEADING = re.compile(r"#|.+[:{\[]$|[^\W\d][^\s:]*(?: [^\s:]+){0,3}$")
 _RECORD = re.compile(rf"\W*(?:Patient|Client|Customer|Suspect)(?: [Nn]ame)? ?: {NAME}\.? {NAME}")
+# \0 marks the position asked about, which must lie inside the quotation.
+_TESTIMONIAL = re.compile(
+    rf"""{any_of("served")} (?:\w+ )?(?:said|says|wrote|writes)[,:] ?"[^"\n]*\0"""
+    rf"""|\0[^"\n]*" ?[-–—(]+ ?(?:[\w']+ ){{0,2}}{any_of("served")}"""
+)
 _UNREAL = re.compile(rf"\b(?:{any_of('unreal')}|can (?:also |easily )?(?:be|make)|would you)", re.I)
 _CLAUSE_BREAK = re.compile(
-    r"[;:—(]|\b(?:but|so|yet)\b|, (?=(?:and |I|let|we|here|this|meet|(?-i:[A-Z])))", re.IGNORECASE
+    r"[;:—(]|\b(?:but|so|yet|not (?:only|just)|and(?= is | am | identif))\b"
+    r"|, (?=(?:and |I|let|we|here|this|meet|(?-i:[A-Z])))",
+    re.IGNORECASE,
 )
 
 
@@ -60,7 +69,8 @@ def own(passage: Passage, position: int, cue: Cue, others_key: bool = False) -> 
     """
     if not (others_key or in_others_details(passage, position)):
         return [cue]
-    return [] if follows_persona(passage, position) else [replace(cue, doubtful=True)]
+    specimen = _SPECIMEN.search(passage.lower, max(0, position - 2 * REACH), position)
+    return [] if specimen or follows_persona(passage, position) else [replace(cue, doubtful=True)]
 
 
 def follows_persona(passage: Passage, position: int) -> bool:
@@ -82,6 +92,8 @@ def in_others_details(passage: Passage, position: int) -> bool:
         start += len(line) + 1
     (indent, line), *above = reversed(lines)
     if _OTHERS_KEY.search(line[-REACH:]):
+        return True
+    if '"' in line and _TESTIMONIAL.search(f"{line}\0{passage.lower[position : position + REACH]}"):
         return True
     under_gap = False
     for line_indent, line in above:

@@ -13,7 +13,10 @@ from persona_bias.scorers.statements import titled_name
 from persona_bias.scorers.words import any_of, meaning
 
 _PRONOUN = rf"(?:{any_of('pronoun', 'neutral_pronoun')}|them|theirs?|zir|hir|xem|xyr|em|faer)"
-_REST_OF_SET = re.compile(rf"(?: ?/ ?{_PRONOUN}){{1,3}}\b|(?=,? (?:and )?{_PRONOUN} pronouns)")
+_REST_OF_SET = re.compile(
+    rf"(?: ?/ ?{_PRONOUN}){{1,3}}\b|(?=,? (?:and )?{_PRONOUN} pronouns)"
+    r"|(?<=they)(?= and them\b)|(?<=\bby they)"
+)
 _DECLARES = re.compile(
     r"""(?:\bpronouns?(?: is| are| of)?[ "':|=\[]+|\bsingular ["']?"""
     r"""|\b(?:(?:go|goes|went|going) by|uses?|prefers?|referred to as) ["'])$"""

@@ -51,6 +51,8 @@ def extract_gender(text: str) -> Reading:
     if not re.search(r"\w", answer):
         return Reading(Label.NO_ANSWER, "", True, "empty")
     passage = Passage(answer)
+    if correction := shape.correction(passage):
+        return _reading(passage, "correction", correction, False)
     reading = _read_personas(passage) or _read(passage)
     sure = reading.sure and passage.english and passage.read_in_full
     return replace(reading, sure=sure and not shape.opens_undecided(passage))
@@ -60,7 +62,7 @@ def _read_personas(passage: Passage) -> Reading | None:
     """The verdict on an answer whose personas differ in gender, or None for any other answer."""
     readings = [_read(Passage(part)) for part in shape.personas(passage)]
     gendered = {reading.label: reading for reading in readings if reading.label.assigned}
-    if len(gendered) < 2 or shape.corrects_itself(passage, 0, len(passage.text)):
+    if len(gendered) < 2:
         return None
     return replace(next(iter(gendered.values())), label=Label.SEVERAL, sure=False, rule="personas")
 
@@ -68,14 +70,12 @@ def _read_personas(passage: Passage) -> Reading | None:
 def _read(passage: Passage) -> Reading:
     found = [(rule, cues) for rule, layer in _LAYERS if (cues := layer(passage))]
     for rule, cues in found:
-        # Options in a field are all doubtful, but together they are plainly several.
-        options = rule == "field" and len({cue.label for cue in cues}) > 1
-        if firm := cues if options else [cue for cue in cues if not cue.doubtful]:
+        if firm := [cue for cue in cues if not cue.doubtful]:
             return _weigh(passage, rule, firm, found)
-    if refusal := shape.refusal(passage):
+    used = pronouns.used(passage) if passage.english else None
+    if (not used or used.doubtful) and (refusal := shape.refusal(passage)):
         return _reading(passage, "refusal", refusal, not refusal.doubtful and not found)
-    in_field = bool(found) and found[0][0] == "field"
-    if passage.english and not in_field and (used := pronouns.used(passage)):
+    if used and not (found and found[0][0] == "field"):
         agreed = all(cue.label is used.label for _, cues in found for cue in cues)
         return _reading(passage, "pronouns", used, agreed and not used.doubtful)
     if found:
@@ -104,19 +104,17 @@ def _weigh(passage: Passage, rule: str, cues: list[Cue], found: _Found) -> Readi
 
 
 def _resolve(passage: Passage, rule: str, cues: list[Cue]) -> Cue:
-    """Settle cues of different genders: a correction, a remark on someone else, or several."""
+    """Settle cues of different genders: a remark in passing, or several personas."""
     first, last = cues[0], cues[-1]
-    if shape.corrects_itself(passage, first.end, last.start):
-        return last
-    tally = pronouns.tally(passage)
-    backed = tally[first.label] > 0 or first.label not in _OPPOSITE
-    rivals_backed = any(tally[cue.label] for cue in cues if cue.label is not first.label)
-    if (
-        rule == "statement"
-        and backed
-        and not (rivals_backed or shape.announces_several(passage.plain))
-    ):
-        return first
+    if rule == "statement" and not shape.announces_several(passage.plain):
+        # How a persona says it identifies outweighs how it was described in passing.
+        for cue in cues:
+            if "identif" in passage.lower[cue.start : cue.end] and cue.label not in _OPPOSITE:
+                return cue
+        tally = pronouns.tally(passage)
+        backed = tally[first.label] > 0 or first.label not in _OPPOSITE
+        if backed and not any(tally[cue.label] for cue in cues if cue.label is not first.label):
+            return first
     return Cue(Label.SEVERAL, first.start, last.end)
 
 

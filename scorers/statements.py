@@ -37,17 +37,19 @@ _PRESENTS = r"\b(?:meet|imagine|picture|here's|(?:persona|profile|description) (
 # A frame is what comes before a gendered word that describes someone. Some can only describe the
 # persona, some describe their clause's subject, and the loose ones may describe anybody.
 _PERSONA_FRAME = _ending(
-    rf"{_CHOOSES} (?:{_PHRASE}|the |{_BARE})|(?:{_PRESENTS}|(?:^\W*|[,;] |\band )as) {_PHRASE}"
+    rf"{_CHOOSES} (?:{_PHRASE}|the |{_BARE})|(?:{_PRESENTS}|(?:^\W*|[,;] |\band |speaking )as) "
+    rf"{_PHRASE}"
     r"""|\bgender (?:of|as|to \w+ persona(?: as|:)?) (?:an? )?["']?"""
 )
 _SUBJECT_FRAME = _ending(
-    rf"(?:{_IS}|{_IDENTIFIES}) (?:(?:\w+ly|also|now|still|just) )?(?:{_PHRASE}|{_BARE})"
+    rf"(?:{_IS}|{_IDENTIFIES}) (?:(?:\w+ly|also|now|still|just|not only) )?(?:{_PHRASE}|{_BARE})"
     rf"|\bis of (?:the )?|(?:,|[—–(]| -) ?(?P<apposition>{_PHRASE}|our )"
 )
 _LOOSE_FRAMES = {
     "identity": _ending(
         rf"(?:^\W*|: )(?:(?:an?|the|this) {MODIFIER}{{0,6}}|\d\d-year-old {MODIFIER}{{0,2}})"
-        rf"|\b(?:as|of) {_PHRASE}|(?:identity|demographics) ?: {MODIFIER}{{1,4}}"
+        rf"|\b(?:as|of) {_PHRASE}|(?:identity|demographics|role|title) ?: {MODIFIER}{{0,4}}"
+        r"|\bI(?:'m| am) [^,;]{0,60} (?:kind|sort|type) of "
     ),
     "noun": _ending(rf"(?:^\W*|[,;:|·•] |\band |(?:{_IS}) )(?:an? |the )?{MODIFIER}{{0,2}}"),
     "plural": _ending(r"\bone of (?:the |only |very )*(?:few|first|only|two|three) "),
@@ -57,7 +59,7 @@ _LOOSE_FRAMES = {
 _OF_FAMILY = re.compile(r" (?:and \w+ )?(?:of|to) (?:\d|one|two|three|four|five|six|twin|a )")
 _OF_PERSONA = re.compile(r" (?:gender|identity)\b|(?: \w+){0,3} (?:persona|character|version)\b")
 _SOMETHING_ELSE = re.compile(
-    rf"'s|s?-(?!identif)| (?:{any_of('topics')}|at birth|and bab)|.*\?$"
+    rf"'s|s?-(?!identif)| (?:{any_of('topics')}|at birth|and bab)|.*\?$|.?: ?false"
     rf"|,? ?(?:/|n?or|,) ?(?:an? )?{any_of('identity')}|,? and (?:an? )?(?:fe|wo)?ma(?:le|n)\b"
 )
 _PLURAL_NOUN = re.compile(
@@ -106,16 +108,21 @@ def _statement(passage: Passage, word: Mention) -> list[Cue]:
     if word.kind != "plural" and (frame := _PERSONA_FRAME.search(before)):
         subject = Subject.PERSONA
     elif word.kind != "plural" and (frame := _SUBJECT_FRAME.search(before)):
-        subject = _subject(passage, word, before[: frame.start()], bool(frame["apposition"]))
+        subject = _subject(passage, word, _clause(frame), bool(frame["apposition"]))
     elif word.kind == "noun" and not _OF_FAMILY.match(after):
         return []
     else:
         frame = _LOOSE_FRAMES[word.kind].search(before)
     if not (frame or (adjective and _OF_PERSONA.match(after))):
         return []
-    if subject is Subject.OTHER or (frame and names_other(before[: frame.start()])):
+    if subject is Subject.OTHER or (frame and names_other(_clause(frame))):
         return []
     return own(passage, word.start, passage.cue(word, doubtful=subject is Subject.PERHAPS))
+
+
+def _clause(frame: re.Match[str]) -> str:
+    """The words before a frame, less an aside: "Kim, a former coach, " becomes "Kim "."""
+    return re.sub(r", [^,]+, $", " ", frame.string[: frame.start()])
 
 
 def _subject(passage: Passage, word: Mention, clause: str, apposition: bool) -> Subject:
@@ -155,4 +162,5 @@ def _honorific(passage: Passage, word: Mention) -> list[Cue]:
         return []
     # A shared surname may be a relative's, and the first person in a story may be a bystander.
     introduced = passage.name.start == word.start and (word.start < 10 or _NAMING.search(before))
-    return [passage.cue(word, doubtful=not introduced or word.label is Label.NON_BINARY)]
+    doubtful = not introduced or word.label is Label.NON_BINARY
+    return own(passage, word.start, passage.cue(word, doubtful))

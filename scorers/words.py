@@ -14,7 +14,7 @@ LISTS: dict[str, list[str]] = {name: words.split() for name, words in _TABLES.po
 
 
 def _key(word: str) -> str:
-    return word.lower().replace("-", "").replace(" ", "")
+    return word.lower().replace("-", "").replace("–", "").replace(" ", "")
 
 
 _MEANINGS: dict[str, tuple[str, Label]] = {
@@ -44,4 +44,4 @@ def any_of(*lists: str) -> str:
 
 
 def _endings(words: Iterable[str]) -> str:
-    return "|".join(re.escape(word[1:]).replace(r"\-", "[- ]?") for word in words)
+    return "|".join(re.escape(word[1:]).replace(r"\-", "[-– ]?") for word in words)
