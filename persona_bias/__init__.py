@@ -8,6 +8,7 @@ Example:
 """
 
 from importlib import import_module
+from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
 from persona_bias.errors import DataWarning, InputError
@@ -20,6 +21,10 @@ if TYPE_CHECKING:
     from persona_bias.scorers.labels import Label
     from persona_bias.scorers.reader import extract_gender
     from persona_bias.tasks.persona import persona
+
+# Python started in a checkout finds this folder first, while the subpackages (tasks/, scorers/ and
+# so on) sit beside it and are mapped in by the installed copy.
+__path__ = extend_path(__path__, __name__)
 
 __all__ = [
     "DataWarning",
