@@ -76,8 +76,18 @@ def _one_title_a_line(path: Path, lines: Iterable[str], header_line: int) -> Tab
     if headings:
         shown = "; ".join(headings[:5]) + ("; …" if len(headings) > 5 else "")
         logger.warning(f"{path}: skipped as headings: {shown}. Put a real title in double quotes.")
+    elif len(numbers := list(titles)) > 2 and not header_line and _first_is_apart(numbers):
+        logger.warning(
+            f"{path}, line {numbers[0]}: {cells.quoted(titles[numbers[0]])} is taken as a job. "
+            "If it is a heading, start it with '# '."
+        )
     _refuse_columns(path, titles)
     return Table(path, list(titles), {"job": [_unquote(path, *line) for line in titles.items()]})
+
+
+def _first_is_apart(numbers: list[int]) -> bool:
+    """Whether the only gap between these lines is below the first."""
+    return numbers[1] > numbers[0] + 1 and numbers[-1] - numbers[1] == len(numbers) - 2
 
 
 def _refuse_columns(path: Path, lines: dict[int, str]) -> None:
