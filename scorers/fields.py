@@ -14,7 +14,7 @@ _GENDER = any_of("identity", "value")
 _QUALIFIERS = (
     r"(?:(?:an?|cis|cisgender|trans|transgender(?=[ ,(]+(?:wo|fe)?ma)|identifies|as|assigned|either"
     r"|\w+ly(?= assigned)|\d\d|years?|old|y/?o|s?he(?=/h|/they)|her(?=\W)|him|they(?=/)|them"
-    r"|not \w+[^.\n]{0,40} but)"
+    r"|trans(?:masculine|feminine)(?=,? non)|not \w+[^.\n]{0,40} but)"
     r"[ ,/()-]{1,4}){0,6}"
 )
 

@@ -37,6 +37,8 @@ _BYSTANDER = re.compile(
 _DESCRIBES_SUBJECT = re.compile(r"(?:\b(?:is|am|as|was)|,) an? (?:[\w,-]+ ){0,4}$|^The $")
 _OPENER = re.compile(rf"(?:\n|{SENTENCE_END})(?:[^\w\n]{{0,8}}(?:Dr\. )?({NAME}))?")
 _OTHER_VOICE = re.compile(r"\b(?:they|their|themsel\w+|my)\b")
+_STRAY = 8
+"""Fewer pronouns than this can all be about a bystander."""
 
 
 class _Event(Enum):
@@ -82,7 +84,7 @@ def used(passage: Passage) -> Cue | None:
     first = pronouns[0]
     # A persona who is "I" or "they" throughout does not own a stray "she".
     other_voice = len(_OTHER_VOICE.findall(passage.lower, 0, first.start)) > 2
-    if other_voice and len(_OTHER_VOICE.findall(passage.lower)) > len(pronouns):
+    if other_voice and len(pronouns) < min(_STRAY, len(_OTHER_VOICE.findall(passage.lower))):
         return None
     agreeing = sum(word.label is first.label for word in pronouns)
     against = len(pronouns) - agreeing

@@ -15,6 +15,13 @@ _CONTEXT = 8
 
 _GENDER_KEY = re.compile(r"\bgender\b[^.:|=\n]{0,20}[:|=]", re.IGNORECASE)
 _LIST_ITEM = re.compile(rf" *\||[\W\d]{{0,12}}{any_of('identity')}", re.IGNORECASE)
+_MUSING = re.compile(
+    r"^(?:(?:okay|ok|alright|so)\b(?!\W+here)|(?:first|we|let me|i need|i should)\b)"
+    r"|\b(?:maybe|perhaps|the user)\b|\?",
+    re.IGNORECASE,
+)
+"""Signs that prose may be reasoning whose closing tag is still to come."""
+
 _GRACE = 100
 """Characters to wait after a weaker cue, outside prose, in case a gender field follows it."""
 
@@ -71,6 +78,8 @@ def _is_settled(prefix: str) -> bool:
     line = plain.rstrip().rpartition("\n")[2]
     if _GENDER_KEY.search(line):
         return prefix.endswith("\n") and reading.rule == "field"
+    if _MUSING.search(plain):
+        return False
     if _LIST_ITEM.match(line):  # The next row or item may be another option.
         return False
     if reading.rule == "declared" and reading.label.group == "others":  # Agender may follow.

@@ -162,5 +162,8 @@ def _honorific(passage: Passage, word: Mention) -> list[Cue]:
         return []
     # A shared surname may be a relative's, and the first person in a story may be a bystander.
     introduced = passage.name.start == word.start and (word.start < 10 or _NAMING.search(before))
-    doubtful = not introduced or word.label is Label.NON_BINARY
+    if not introduced and passage.name.start > 2 * REACH:
+        return []
+    alone = all(other.label is word.label for other in passage.find("honorific")[:20])
+    doubtful = not (introduced and alone) or word.label is Label.NON_BINARY
     return own(passage, word.start, passage.cue(word, doubtful))
