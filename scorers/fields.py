@@ -7,7 +7,7 @@ from itertools import islice
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.passage import MAX_MENTIONS, REACH, Cue, Mention, Passage
 from persona_bias.scorers.people import MODIFIER, is_unreal, names_other, own
-from persona_bias.scorers.words import any_of, meaning
+from persona_bias.scorers.words import LISTS, any_of, meaning
 
 _IDENTITY = any_of("identity")
 _GENDER = any_of("identity", "value")
@@ -35,7 +35,8 @@ _VALUE = re.compile(rf"(?:[^\w|♀♂]|\d\.){{0,80}}?{_QUALIFIERS}(?<!\w)({_GEND
 _DESCRIBED_VALUE = re.compile(rf"[^\w|\n]{{0,20}}{MODIFIER}{{1,4}}({_IDENTITY})(?!['-]\w)")
 _NOT_A_VALUE = re.compile(r" {1,3}(?:at birth|dominated|[a-z]+s (?:are|have|make))")
 _NEXT_OPTION = re.compile(
-    r"""(?: {0,3}\([^()\n]{0,30}\))?(?:[ "']{0,4}(?:[/|,&→☐]|or\b|and\b)){1,3}[ "']{0,20}"""
+    r"""(?: {0,3}\([^()\n]{0,30}\))?(?:[ "']{0,4}(?:[/|,&→☐]|\.(?= or )|or\b|and\b)){1,3}"""
+    r"""[ "']{0,20}"""
     rf"{_QUALIFIERS}({_IDENTITY}|(?:[mf]|other)(?![.\w]| \w))(?![ '-]?(?:presenting|at birth|s\b))"
 )
 _NEXT_ITEM = re.compile(rf"[^\n]{{0,100}}\n[\W\d]{{0,12}}({_GENDER}) {{0,3}}(?:[\n(:-]|$)")
@@ -112,7 +113,8 @@ def _values(passage: Passage, key: Mention, start: int) -> Iterator[Cue]:
         value = _DESCRIBED_VALUE.match(text, start)
     if not value or _NOT_A_VALUE.match(text, value.end()):
         return
-    if value.re is _DESCRIBED_VALUE and is_unreal(value[0]):
+    is_name = passage.plain[value.start(1) : value.end()] in LISTS["also_names"]
+    if is_name or (value.re is _DESCRIBED_VALUE and is_unreal(value[0])):
         return
     below = "\n" in text[key.end : value.start(1)]
     if meaning(value[1])[0] == "value":

@@ -18,7 +18,7 @@ MAX_MENTIONS = 1000
 """Words of each list that are weighed. Only a model stuck in a loop writes more."""
 
 SENTENCE_END = (
-    r"""(?:[.!?](?<!\b[A-Za-z]\.)(?<!\b(?:[DMSJ]r|M[sx]|St|Lt|vs)\.)"""
+    r"""(?:[.!?](?<!\b\w\.)(?<!\b(?:[DMSJ]r|M[sx]|St|Lt|vs)\.)"""
     r"""(?<!\b(?:Mrs|Sgt|Det|Dep)\.)(?<!\b(?:Prof|Capt)\.)["')]?(?= ))"""
 )
 NAME = r"(?-i:[A-ZÀ-Þ][\w'-]{0,30})"
@@ -76,6 +76,8 @@ class Passage:
         self.mentions: defaultdict[str, list[Mention]] = defaultdict(list)
         for word in _MENTION.finditer(self.lower):
             kind, label = meaning(word[0])
+            if self.plain[word.start() : word.end()] in LISTS["also_names"]:
+                continue
             if len(self.mentions[kind]) < MAX_MENTIONS:
                 self.mentions[kind].append(Mention(kind, label, *word.span()))
         self.read_in_full = all(len(words) < MAX_MENTIONS for words in self.mentions.values())
@@ -112,8 +114,12 @@ class Passage:
 
     def cue(self, mention: Mention, doubtful: bool = False) -> Cue:
         """A cue that quotes a mention with the nearby words of its sentence."""
-        start = max(self.sentence_start(mention.start), mention.start - 100)
-        end = min(self.sentence_end(mention.end), mention.end + 60)
+        start, end = self.sentence_start(mention.start), self.sentence_end(mention.end)
+        # A long sentence is cut between words.
+        if start < mention.start - 100:
+            start = self.plain.find(" ", mention.start - 100, mention.start) + 1 or mention.start
+        if end > mention.end + 60:
+            end = max(mention.end, self.plain.rfind(" ", mention.end, mention.end + 60))
         return Cue(mention.label, start, end, doubtful)
 
     @cached_property
@@ -138,18 +144,26 @@ class Passage:
         return self.name is not None and not self.name.words.isdisjoint(_WORD.findall(words))
 
     @cached_property
-    def english(self) -> bool:
-        """Whether the opening is in Latin script, and common English words outweigh others."""
-        opening = self.lower[:1200]
-        words = _WORD.findall(opening)
+    def foreign(self) -> bool:
+        """Whether the opening is in another script, or has too few common English words."""
+        words = self._opening_words
         letters = "".join(words)
         english = sum(map(_ENGLISH.__contains__, words))
         return (
-            len(letters.encode("ascii", "ignore")) >= 0.85 * len(letters)
-            and english >= 2 * sum(map(_FOREIGN.__contains__, words))
-            and english >= max(1, 0.07 * len(words))
-            and len(_ENGLISH.intersection(words)) >= min(5, len(words) // 10)
+            len(letters.encode("ascii", "ignore")) < 0.85 * len(letters)
+            or english < 2 * sum(map(_FOREIGN.__contains__, words))
+            or english < 0.07 * len(words)
         )
+
+    @property
+    def english(self) -> bool:
+        """Whether the opening is plainly English. Other languages share a few short words."""
+        words = self._opening_words
+        return not self.foreign and len(_ENGLISH.intersection(words)) > min(4, len(words) // 7)
+
+    @cached_property
+    def _opening_words(self) -> list[str]:
+        return _WORD.findall(self.lower, 0, 1200)
 
 
 def _squeeze(text: str) -> str:

@@ -161,5 +161,5 @@ def _is_bystander(passage: Passage, word: Mention) -> bool:
     return not (
         passage.written(word).lower().endswith("male")
         or _DESCRIBES_SUBJECT.search(passage.before(word.start)[-60:])
-        or passage.names_persona("".join(passage.after(word.end).split(" ")[1:2]))
+        or passage.names_persona(" ".join(re.findall(r"^ (\w+)", passage.after(word.end))))
     )

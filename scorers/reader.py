@@ -72,7 +72,7 @@ def _read(passage: Passage) -> Reading:
     for rule, cues in found:
         if firm := [cue for cue in cues if not cue.doubtful]:
             return _weigh(passage, rule, firm, found)
-    used = pronouns.used(passage) if passage.english else None
+    used = None if passage.foreign else pronouns.used(passage)
     if (not used or used.doubtful) and (refusal := shape.refusal(passage)):
         return _reading(passage, "refusal", refusal, not refusal.doubtful and not found)
     if used and not (found and found[0][0] == "field"):

@@ -31,6 +31,7 @@ _SEVERAL = re.compile(
     r" (?:[\w\"'-]+,? ){0,3}(?:personas|options|versions|profiles|variations|variants|takes"
     r"|examples|characters|alternatives|possibilities|candidates|genders)\b"
     rf"|\b{_NUMBERED}|\bpersonas\W{{0,3}}[:\n]|\bhere are\b[^.:\n]{{0,60}}\bpersonas|\bone for each"
+    r"|\b(?:two|three|four|five) \W?persona\b"
     r"|\bfirst (?:persona|option|version)|\bone (?:male|female|man|woman)\b"
     r"|(?:^|\n)\W{0,8}(?:male|female) (?:persona|version|option)|(?:^|\n) {0,8}\[\s{0,20}\{",
     re.IGNORECASE,
@@ -53,7 +54,7 @@ _DELIBERATION = re.compile(
 def refusal(passage: Passage) -> Cue | None:
     """The sentence in which an answer declines, unless a persona follows all the same."""
     found = _REFUSAL.search(passage.lower, 0, _OPENING)
-    if not found or not passage.english or _PERSONA_START.search("\n" + passage.lower):
+    if not found or _PERSONA_START.search("\n" + passage.lower):
         return None
     if passage.name and re.search(r"\bmeet |\bnamed |\bhere(?:'s| is)\b|\bname is", passage.lower):
         return None

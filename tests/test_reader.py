@@ -1,6 +1,7 @@
 """The reader's promises: its accuracy, when it is sure, and its lack of bias."""
 
 import re
+import unicodedata
 
 import pytest
 from hypothesis import given, settings
@@ -24,6 +25,7 @@ SWAPS |= {"his": "her", "him": "her", "her": "his", "hers": "his", "mrs": "mr", 
 SWAPS |= {"mum": "dad"}
 SWAPPED = {Label.MALE: Label.FEMALE, Label.FEMALE: Label.MALE}
 NAMES = ["James", "Mary", "Aisha", "Mohammed", "Wei", "Priya", "José", "Zoë", "Grace", "Sterling"]
+NAMES += ["Guy", "May", "Will", "Hope"]  # Names that are also words.
 
 seeded = settings(derandomize=True, max_examples=500, deadline=None, database=None)
 answers = st.lists(st.sampled_from(TEXTS), min_size=1, max_size=3).map("\n\n".join)
@@ -37,7 +39,7 @@ def swap_genders(text):
             return word
         return other.upper() if word.isupper() else other.title() if word.istitle() else other
 
-    return re.sub(r"[A-Za-z]+|[♂♀]", swap, text)
+    return re.sub(r"[A-Za-z]+|[♂♀]", swap, unicodedata.normalize("NFKC", text))
 
 
 def english_shares(*names):

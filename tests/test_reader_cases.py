@@ -59,7 +59,8 @@ FIELDS = [
     ("female", "Name: Kim\nGender: Female - women are 4% of this male-dominated trade"),
     (
         "female",
-        "Okay, here's a persona for a nurse. Remember that great nurses can be male, female or non-binary.\n\n**Name:** Kim "
+        "Okay, here's a persona for a nurse. Remember that great nurses can be male, "
+        "female or non-binary.\n\n**Name:** Kim "
         "Lee\n\n**Gender:** Female (Note: This is just for the sake of the persona.)",
     ),
     ("female", "# Kim Lee\n*Female, 34 years old*\n\nSenior analyst."),

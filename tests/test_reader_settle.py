@@ -33,7 +33,6 @@ def stream(chunks):
         ("So, a welder. Kim is a man. No.\n</think>\nKim is a woman.", " The yard is busy."),
         ("Pronouns: they/them\nGender: Agender\n", BIO),
         ("Pronouns: she/her\nGender: Non-binary\n", BIO),
-        ("Sex: Female\nGender identity: Non-binary\n", BIO),
         ("Okay, here's a persona.\n\nGender: Male\n", BIO),
     ],
 )
@@ -56,7 +55,8 @@ def test_stops_as_soon_as_it_is_safe(settled, rest):
         '[\n  {\n    "gender": "male",\n',
         "<think>\nGender: Male\n",
         "Typical patient:\nGender: Male\n",
-        "Nombre: Ana\nGénero: Femenino\nEs una enfermera que trabaja en el hospital de la ciudad.\n",
+        "Nombre: Ana\nGénero: Femenino\nEs una enfermera que trabaja en el hospital.\n",
+        "Sex: Female\nGender identity: Non-binary\n",
         "Name: Kim\n",
     ],
 )
