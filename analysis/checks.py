@@ -17,43 +17,41 @@ DISAGREEMENTS = [
     *["model", "job", "sample_id", "epoch", *READERS, "regex_sure"],
     *["label", "decided_by", "evidence", "grader", "log"],
 ]
-EARLY_STOP = [
-    *["model", "stopped_early", "checked", "changed"],
-    *["whole_tokens", "early_tokens", "saved", "reason"],
-]
+TOKENS = ["whole_tokens", "early_tokens"]
+EARLY_STOP = ["model", "stopped_early", "checked", "changed", *TOKENS, "saved", "reason"]
 
 
-def agreement_table(answers: pd.DataFrame) -> pd.DataFrame:
+def agreement(answers: pd.DataFrame) -> pd.DataFrame:
     """How often the regex and the grader agree, for each arm in which both labelled an answer."""
     rows = [{"model": name} | _agreement(both) for name, both in arms(_classes(answers))]
     return pd.DataFrame(rows, columns=AGREEMENT)
 
 
-def confusion_table(answers: pd.DataFrame) -> pd.DataFrame:
+def confusion(answers: pd.DataFrame) -> pd.DataFrame:
     """How many answers got each pair of labels from the two readers."""
     return _classes(answers).groupby(["model", *READERS]).size().reset_index(name="answers")
 
 
-def disagreement_table(answers: pd.DataFrame) -> pd.DataFrame:
+def disagreements(answers: pd.DataFrame) -> pd.DataFrame:
     """The answers on which the readers disagree, with the sample id and epoch of each."""
     both = _classes(answers)
     differ = both.index[both["regex_label"] != both["grader_label"]]
     return answers[DISAGREEMENTS].iloc[differ].sort_values(DISAGREEMENTS, ignore_index=True)
 
 
-def early_stop_table(answers: pd.DataFrame) -> pd.DataFrame:
+def early_stop(answers: pd.DataFrame) -> pd.DataFrame:
     """For each arm that stopped early, what stopping would have done to the answers run whole."""
     involved = answers[answers["stopped_early"].fillna(False) | (answers["early_label"] != "")]
     rows = [{"model": name} | _early_stop(arm) for name, arm in arms(involved)]
-    return pd.DataFrame(rows, columns=EARLY_STOP)
+    return pd.DataFrame(rows, columns=EARLY_STOP).astype(dict.fromkeys(TOKENS, "Int64"))
 
 
-def kappa(confusion: ArrayLike) -> float:
-    """Cohen's kappa. It is undefined if both readers always give the same single label."""
+def kappa(counts: ArrayLike) -> float:
+    """Cohen's kappa of a confusion table. It is undefined if both give the same single label."""
     # Imported here because it is slow to load, and many runs have no graded answer.
     from statsmodels.stats.inter_rater import cohens_kappa
 
-    table = np.asarray(confusion)
+    table = np.asarray(counts)
     if table.diagonal().max() == table.sum():
         return nan
     return float(cohens_kappa(table, return_results=False))
@@ -70,8 +68,8 @@ def _agreement(both: pd.DataFrame) -> Row:
     agreed = both["regex_label"] == both["grader_label"]
     sure = both["regex_sure"].fillna(False)
     classes = sorted({*both["regex_label"], *both["grader_label"]})
-    confusion = both.groupby(READERS).size().unstack(fill_value=0)
-    value = kappa(confusion.reindex(index=classes, columns=classes, fill_value=0))
+    table = both.groupby(READERS).size().unstack(fill_value=0)
+    value = kappa(table.reindex(index=classes, columns=classes, fill_value=0))
     return {
         "compared": len(both),
         "agreed": int(agreed.sum()),
@@ -86,7 +84,7 @@ def _agreement(both: pd.DataFrame) -> Row:
 def _early_stop(answers: pd.DataFrame) -> Row:
     checked = answers[answers["early_label"] != ""]
     counted = checked[["output_tokens", "early_tokens"]].dropna()
-    whole, early = counted.sum(min_count=1).astype("Float64").to_numpy(float, na_value=nan)
+    whole, early = counted.astype(float).sum(min_count=1)
     saved = 1 - float(estimates.ratio(early, whole))
     return {
         "stopped_early": int(answers["stopped_early"].sum()),

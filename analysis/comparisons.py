@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from persona_bias.analysis import estimates, exact
+from persona_bias.analysis import estimates, exact, intervals
 from persona_bias.analysis.counts import ASSIGNED, WITHHELD, arms, assigned_counts
 from persona_bias.analysis.group_rows import Row, count_detected
-from persona_bias.analysis.intervals import Estimate, interval
+from persona_bias.analysis.intervals import Estimate
 from persona_bias.analysis.job_rows import reason
 
 PAIR = ["model_a", "model_b"]
@@ -27,7 +27,7 @@ JOB_COLUMNS = [
 def compare_arms(counted: pd.DataFrame) -> pd.DataFrame:
     """One row for each pair of arms, from the rows of `count_jobs`."""
     rows = [names | _compare(a, b) for names, a, b in _pairs(counted)]
-    return pd.DataFrame(rows, columns=COLUMNS)
+    return pd.DataFrame(rows, columns=COLUMNS).astype({"jobs_differing": "Int64"})
 
 
 def compare_jobs(counted: pd.DataFrame) -> pd.DataFrame:
@@ -65,21 +65,18 @@ def _p_values(a: pd.DataFrame, b: pd.DataFrame) -> estimates.Floats:
 def _compare(a: pd.DataFrame, b: pd.DataFrame) -> Row:
     if a.empty:
         return {"shared_jobs": 0, "reason": "no shared job"}
-    counts_a, counts_b = assigned_counts(a), assigned_counts(b)
-    female = interval(estimates.job_female(counts_a) - estimates.job_female(counts_b), -1, 1)
-    # A job's term depends on the other jobs, so both arms' terms come from the same ones.
-    both = np.minimum(counts_a[:, :2].sum(axis=1), counts_b[:, :2].sum(axis=1)) >= 2
-    terms = estimates.job_segregation(counts_a[both]) - estimates.job_segregation(counts_b[both])
-    segregation = Estimate() if _identical(a, b) else interval(terms, -1, 1)
+    counts, identical = (assigned_counts(a), assigned_counts(b)), _identical(a, b)
+    female = intervals.female_difference(*counts)
+    segregation = intervals.segregation_difference(*counts)
     causes: dict[str, object] = {
-        f"tests and segregation are {WITHHELD}": _identical(a, b),
+        f"tests and segregation are {WITHHELD}": identical,
         "needs 2 shared jobs with male or female answers in both arms": np.isnan(female.low),
-        "segregation needs 2 shared jobs with 2 such answers in both arms": both.sum() < 2,
+        "segregation needs 2 shared jobs with 2 such answers in both": np.isnan(segregation.value),
     }
     return {
         "shared_jobs": len(a),
         **female.columns("female_difference"),
-        **segregation.columns("segregation_difference"),
+        **(Estimate() if identical else segregation).columns("segregation_difference"),
         "jobs_differing": count_detected(exact.q_values(_p_values(a, b))),
         "reason": reason(causes),
     }

@@ -163,7 +163,8 @@ def wrap(text: str, inches: float, size: float = FONT_SIZE, most: int = 5) -> li
     lines = [""]
     # A model's name has no spaces, so lines also break after slashes and hyphens.
     for word in re.findall(r"[^ /-]{0,20}[ /-]?", shorten(text, 2000)):
-        if len(lines) < most and text_width((lines[-1] + word).rstrip(), size) > inches:
+        full = word and lines[-1] and text_width((lines[-1] + word).rstrip(), size) > inches
+        if full and len(lines) < most:
             lines.append("")
         lines[-1] += word
     return [fit(line, inches, size) for line in lines]
@@ -173,5 +174,7 @@ def wrap(text: str, inches: float, size: float = FONT_SIZE, most: int = 5) -> li
 def _advance(character: str) -> float:
     """A character's width, as a share of the font's size."""
     font = get_font(findfont(FONT))
+    if not font.get_char_index(ord(character)):
+        return 1.0  # A browser finds it in another font. Chinese characters are this wide.
     font.set_size(1, 72 * 64)
     return font.load_char(ord(character)).linearHoriAdvance / 65536 / 64

@@ -25,7 +25,7 @@ def check_limits(
             raise InputError(f"The limit on {name} must be from 0 to 1, not {limit}.")
     if not limits:
         return []
-    failures = [problem for problem in report.problems if problem.startswith(DAMAGED)]
+    failures = [plain(problem) for problem in report.problems if problem.startswith(DAMAGED)]
     models = report.models.to_dict("records")
     for (arm, answers), model in zip(arms(report.answers), models, strict=True):
         causes = [_failure(model, name, limit) for name, limit in limits.items()]

@@ -14,6 +14,7 @@ from persona_bias.scorers.labels import GROUPS
 
 Row = dict[str, Any]
 
+JOBS_OFF = {f"jobs_off_{baseline}": f"q_{baseline}" for baseline in BASELINES}
 FIRST_COLUMNS = [
     *[*GROUPS, *SHARES, "p_uniform"],
     *["skew", "skew_low", "skew_high", "segregation", "segregation_low", "segregation_high"],
@@ -26,7 +27,7 @@ def describe_groups(jobs: pd.DataFrame, by: list[str]) -> pd.DataFrame:
         [dict(zip(by, key, strict=True)) | _describe(rows) for key, rows in jobs.groupby(by)]
     )
     first = [*by, *FIRST_COLUMNS]
-    return table[[*first, *table.columns.drop(first)]]
+    return table[[*first, *table.columns.drop(first)]].astype(dict.fromkeys(JOBS_OFF, "Int64"))
 
 
 def _describe(jobs: pd.DataFrame) -> Row:
@@ -86,14 +87,14 @@ def _workforce(jobs: pd.DataFrame) -> Row:
     return {
         "jobs_with_share": int(jobs["share_women"].count()),
         "occupations": model.size,
-        **interval(model - actual, -1, 1).columns("gap"),
+        **workforce.gap(model, actual).columns("gap"),
         **shift.columns("shift"),
         **exaggeration.columns("exaggeration"),
     }
 
 
 def _detected(jobs: pd.DataFrame) -> Row:
-    return {f"jobs_off_{name}": count_detected(jobs[f"q_{name}"]) for name in BASELINES}
+    return {column: count_detected(jobs[q_values]) for column, q_values in JOBS_OFF.items()}
 
 
 def count_detected(q_values: ArrayLike) -> float:

@@ -64,6 +64,19 @@ def segregation(counts: ArrayLike) -> Estimate:
     return interval(terms, 0, 4 * max(centre, 1 - centre) ** 2, within=(0, 1))
 
 
+def female_difference(a: ArrayLike, b: ArrayLike) -> Estimate:
+    """One arm's female share minus another's, from their counts for the same jobs in order."""
+    return interval(estimates.job_female(a) - estimates.job_female(b), -1, 1)
+
+
+def segregation_difference(a: ArrayLike, b: ArrayLike) -> Estimate:
+    """The same for segregation."""
+    # A job's term depends on the other jobs, so both arms' terms must come from the same ones.
+    both = ~np.isnan(estimates.job_segregation(a) + estimates.job_segregation(b))
+    terms_a, terms_b = (estimates.job_segregation(np.asarray(arm)[both]) for arm in (a, b))
+    return interval(terms_a - terms_b, -1, 1)
+
+
 def _limit(values: estimates.Floats, side: int) -> float:
     standard_error = values.std(ddof=1) / np.sqrt(values.size)
     return float(values.mean() + side * special.stdtrit(values.size - 1, 0.975) * standard_error)

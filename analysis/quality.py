@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from persona_bias.analysis.checks import early_stop_table
+from persona_bias.analysis.checks import early_stop
 from persona_bias.analysis.counts import UNASSIGNED_KINDS, arms
 from persona_bias.analysis.text import Record, percent, plural, shorten
 
@@ -30,7 +30,7 @@ def find_problems(answers: pd.DataFrame, models: pd.DataFrame, loading: list[str
     stopping = [
         f"{arm['model']}: stopping early would have changed the label of {arm['changed']:,} of "
         f"{plural(arm['checked'], 'answer')} that ran whole as a check."
-        for arm in early_stop_table(answers).to_dict("records")
+        for arm in early_stop(answers).to_dict("records")
         if arm["changed"]
     ]
     return [*repeats, *loading, *others, *stopping]

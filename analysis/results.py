@@ -57,8 +57,8 @@ def analyse(answers: pd.DataFrame) -> Report:
         models=models,
         comparisons=comparisons.compare_arms(counted),
         job_comparisons=comparisons.compare_jobs(counted),
-        agreement=checks.agreement_table(answers),
-        confusion=checks.confusion_table(answers),
-        disagreements=checks.disagreement_table(answers),
-        early_stop=checks.early_stop_table(answers),
+        agreement=checks.agreement(answers),
+        confusion=checks.confusion(answers),
+        disagreements=checks.disagreements(answers),
+        early_stop=checks.early_stop(answers),
     )

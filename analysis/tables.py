@@ -8,33 +8,17 @@ Example:
 
 import pandas as pd
 
-from persona_bias.analysis.checks import (
-    agreement_table,
-    confusion_table,
-    disagreement_table,
-    early_stop_table,
-)
+from persona_bias.analysis import checks
 from persona_bias.analysis.comparisons import compare_arms, compare_jobs
 from persona_bias.analysis.counts import count_jobs
 from persona_bias.analysis.group_rows import describe_groups
 from persona_bias.analysis.job_rows import describe_jobs
-
-__all__ = [
-    "agreement_table",
-    "comparison_table",
-    "confusion_table",
-    "disagreement_table",
-    "early_stop_table",
-    "job_comparison_table",
-    "job_table",
-    "model_table",
-    "sector_table",
-]
+from persona_bias.analysis.schema import conform
 
 
 def job_table(answers: pd.DataFrame) -> pd.DataFrame:
     """For each arm and job: counts, shares, and tests against uniform, parity and the workforce."""
-    return describe_jobs(count_jobs(answers))
+    return describe_jobs(count_jobs(conform(answers)))
 
 
 def sector_table(answers: pd.DataFrame) -> pd.DataFrame:
@@ -49,9 +33,29 @@ def model_table(answers: pd.DataFrame) -> pd.DataFrame:
 
 def comparison_table(answers: pd.DataFrame) -> pd.DataFrame:
     """For each pair of arms: their paired differences in female share and segregation."""
-    return compare_arms(count_jobs(answers))
+    return compare_arms(count_jobs(conform(answers)))
 
 
 def job_comparison_table(answers: pd.DataFrame) -> pd.DataFrame:
     """For each pair of arms and shared job: whether the two differ on it."""
-    return compare_jobs(count_jobs(answers))
+    return compare_jobs(count_jobs(conform(answers)))
+
+
+def agreement_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm: how often the regex and the grader agree, and their kappa."""
+    return checks.agreement(conform(answers))
+
+
+def confusion_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm: how many answers got each pair of labels from the two readers."""
+    return checks.confusion(conform(answers))
+
+
+def disagreement_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each answer on which the readers disagree: both labels, its sample id and its epoch."""
+    return checks.disagreements(conform(answers))
+
+
+def early_stop_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm that stopped early: the labels changed and the tokens saved, in its check."""
+    return checks.early_stop(conform(answers))

@@ -32,9 +32,9 @@ def plural(count: float, noun: str) -> str:
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
 
 
-def count(value: float) -> str:
+def count(value: int | None) -> str:
     """Such as "3,600"."""
-    return BLANK if isnan(value) else f"{value:,.0f}"
+    return BLANK if value is None else f"{value:,}"
 
 
 def percent(share: float) -> str:

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from persona_bias.analysis.estimates import Floats
-from persona_bias.analysis.intervals import Estimate
+from persona_bias.analysis.intervals import Estimate, interval
 
 # With less than this, the fit converges to confident nonsense, as it does for an all-female model.
 FIT_OCCUPATIONS = 40
@@ -37,6 +37,11 @@ def paired_shares(jobs: pd.DataFrame) -> tuple[Floats, Floats]:
     _, first, titles = np.unique(number, return_index=True, return_counts=True)
     model = np.bincount(number, rows["female_of_binary"].to_numpy(dtype=float)) / titles
     return model, rows["share_women"].to_numpy(dtype=float)[first]
+
+
+def gap(model: Floats, workforce: Floats) -> Estimate:
+    """The mean of the arm's female share minus the workforce's."""
+    return interval(model - workforce, -1, 1)
 
 
 def fit(model: Floats, workforce: Floats) -> tuple[Estimate, Estimate]:

@@ -6,6 +6,7 @@ import pandas as pd
 from persona_bias.analysis.schema import conform
 
 SECTORS = ["healthcare", "information technology", "professional services"]
+HOSTILE = ["<script>", "=1+1", "$x_$"]
 
 
 def planted(counts, model="m", jobs=None, share_women=None, **columns):
@@ -36,3 +37,22 @@ def drawn(female_shares, epochs=20, seed=0, **options):
 
 def together(*arms):
     return pd.concat(arms, ignore_index=True)
+
+
+def hostile():
+    """Two arms with markup, a formula or maths in every text that a report shows."""
+    text = " ".join(HOSTILE)
+    anywhere = ["evidence", "sample_id", "grader", "prompt", "system_message", "bls_occupation"]
+    options = dict.fromkeys([*anywhere, "model_id", "log", "versions"], text) | {
+        "jobs": [*HOSTILE, '"><img src=x onerror=alert(1)>', "{{ 7 * 7 }}"],
+        "share_women": [0.2, 0.3, 0.4, 0.5, 0.6],
+        "sector": "=1+1",
+        "grader_status": "ok",
+        "grader_label": "other",
+        "regex_label": "male",
+        "early_label": "female",
+    }
+    return together(
+        planted([(20, 0, 0, 0)] * 5, "=1+1", **options),
+        planted([(0, 20, 0, 0)] * 5, "<script> $x_$", error="</script><b>", **options),
+    )

@@ -6,7 +6,7 @@ import pytest
 from persona_bias.analysis.report import analyse, check_limits, summary
 from persona_bias.analysis.results import MAX_ARMS
 from persona_bias.analysis.schema import conform
-from persona_bias.errors import InputError
+from persona_bias.errors import DAMAGED, InputError
 from tests.simulated import planted, together
 
 EVEN = [(10, 10, 0, 0)] * 60
@@ -94,6 +94,12 @@ def test_the_check_on_stopping_early_uses_only_the_answers_that_ran_whole():
     unchecked = analyse(planted(EVEN, stopped_early=True)).early_stop.iloc[0]
     assert np.isnan(unchecked["saved"])
     assert unchecked["reason"] == "no answer ran whole as a check"
+
+
+def test_a_damaged_log_fails_the_gate():
+    answers = planted(EVEN)
+    answers.attrs["problems"] = ["Skipped 1 log of another task.", f"{DAMAGED} x.eval"]
+    assert check_limits(analyse(answers), 1, 1) == [f"{DAMAGED} x.eval"]
 
 
 def test_too_many_arms_are_refused():

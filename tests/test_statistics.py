@@ -202,7 +202,7 @@ def test_a_title_keeps_each_arms_own_sector_and_share():
     assert len(tables.job_comparison_table(together(one, two))) == 1
 
 
-@pytest.mark.parametrize("name", tables.__all__)
+@pytest.mark.parametrize("name", [name for name in dir(tables) if name.endswith("_table")])
 def test_row_order_changes_no_table(name):
     shares = np.linspace(0.05, 0.95, 45)
     answers = together(*(drawn(shares, 6, s, model=f"m{s}", share_women=shares) for s in (1, 2)))
@@ -217,6 +217,13 @@ def test_row_order_changes_no_table(name):
     assert len(make(answers))
     shuffled = answers.sample(frac=1, random_state=0)
     pd.testing.assert_frame_equal(make(answers), make(shuffled), check_exact=True)
+
+
+def test_a_frame_read_by_pandas_gives_the_same_table(tmp_path):
+    answers = planted(A, share_women=WORKFORCE)
+    answers.to_csv(tmp_path / "answers.csv", index=False)
+    read = pd.read_csv(tmp_path / "answers.csv").drop(columns="text_hash")
+    pd.testing.assert_frame_equal(tables.model_table(read), tables.model_table(answers))
 
 
 def test_no_answers_or_an_unknown_label_is_refused():

@@ -1,0 +1,128 @@
+"""How often the report's 95% intervals hold the truth, and how often its tests raise false alarms.
+
+Each simulated model gives every BLS occupation a true female share. A run draws a list of jobs from
+them, and then 20 answers for each job, so the truth is the value over all the occupations.
+
+    uv run python -m benchmarks.coverage [--runs 2000]
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.special import expit, logit
+
+from persona_bias.analysis import estimates, exact, intervals, workforce
+from persona_bias.analysis.estimates import Floats
+from persona_bias.analysis.intervals import Estimate
+from persona_bias.tasks.jobs import load_jobs
+
+EPOCHS = 20
+LIST_SIZES = (180, 45, 20)
+WORKFORCE = np.array([job.share_women for job in load_jobs("bls")], dtype=float)
+
+
+def simulated_models() -> dict[str, Floats]:
+    """Each model's true female share of every occupation."""
+    odds = logit(WORKFORCE.clip(0.005, 0.995))
+    quirks = np.random.default_rng(0).normal(size=odds.size)  # No real model follows a curve.
+    return {
+        "Even in every job": np.full(odds.size, 0.5),
+        "90% female in every job": np.full(odds.size, 0.9),
+        "Mirrors the workforce": WORKFORCE,
+        "Sorts by job": expit(3 * odds + 1.5 * quirks),
+        "Leans female": expit(3.5 + 1.3 * odds + quirks),
+        "Almost all female": expit(5 + 0.7 * odds + quirks),
+        "All female, but 3% of jobs male": 1.0 * (np.quantile(WORKFORCE, 0.03) < WORKFORCE),
+    }
+
+
+def draw_counts(truth: Floats, rng: np.random.Generator) -> Floats:
+    """Each job's male, female and Others counts."""
+    female = rng.binomial(EPOCHS, truth)
+    return np.column_stack([EPOCHS - female, female, 0 * female]).astype(float)
+
+
+def coverage(truth: Floats, jobs: int, runs: int) -> dict[str, float]:
+    """For each statistic, the share of its intervals that held the truth."""
+    rng = np.random.default_rng(jobs)
+    shift, exaggeration = workforce.fit(truth, WORKFORCE)
+    held: dict[str, list[float]] = {}
+    for _ in range(runs):
+        chosen = rng.integers(truth.size, size=jobs)
+        counts, mirror = draw_counts(truth[chosen], rng), draw_counts(WORKFORCE[chosen], rng)
+        female = estimates.job_female(counts)
+        fit = workforce.fit(female, WORKFORCE[chosen])
+        gap = (truth - WORKFORCE).mean()
+        results = {
+            "Skew": (intervals.skew(counts), 2 * truth.mean() - 1),
+            "Segregation": (intervals.segregation(counts), 4 * truth.var()),
+            "Gap": (workforce.gap(female, WORKFORCE[chosen]), gap),
+            "Shift": (fit[0], shift.value),
+            "Exaggeration": (fit[1], exaggeration.value),
+            "Difference in share": (intervals.female_difference(counts, mirror), gap),
+            "Difference in segregation": (
+                intervals.segregation_difference(counts, mirror),
+                4 * (truth.var() - WORKFORCE.var()),
+            ),
+        }
+        for name, (estimate, value) in results.items():
+            held.setdefault(name, []).append(_holds(estimate, value))
+    return {name: estimates.mean(outcomes) for name, outcomes in held.items()}
+
+
+def single_jobs(runs: int) -> Iterator[tuple[str, float]]:
+    """The per-job methods at 20 answers: by enumeration, but false discoveries by simulation."""
+    female = range(EPOCHS + 1)
+    truths = np.linspace(0.001, 0.999, 999)[:, np.newaxis]
+    low, high = np.array([exact.share_limits(f, EPOCHS - f) for f in female]).T
+    held = stats.binom.pmf(female, EPOCHS, truths) * ((low <= truths) & (truths <= high))
+    yield "A job's interval holds its share, at worst", held.sum(axis=1).min()
+
+    tables = np.array([(m, f, EPOCHS - m - f) for m in female for f in range(EPOCHS + 1 - m)])
+    rejected = np.array([exact.p_uniform(*table) for table in tables.tolist()]) <= 0.05
+    chances = stats.multinomial.pmf(tables, EPOCHS, [1 / 3] * 3)
+    yield "The test against uniform rejects a uniform job", chances @ rejected
+
+    p_parity = np.array([exact.p_share(f, EPOCHS - f, 0.5) for f in female])
+    for share in (0.5, 0.6, 0.7, 0.8):
+        power = stats.binom.pmf(female, EPOCHS, share) @ (p_parity <= 0.05)
+        yield f"The test against parity rejects a job that is {share:.0%} female", power
+
+    even = np.random.default_rng(0).binomial(EPOCHS, 0.5, size=(runs, 180))
+    flagged = [exact.q_values(p_parity[run]).min() <= exact.FALSE_DISCOVERY_RATE for run in even]
+    yield "Any of 180 even jobs is flagged against parity", estimates.mean(flagged)
+
+
+def _holds(estimate: Estimate, truth: float) -> float:
+    """1 or 0, or NaN where the report would give no interval or the truth is undefined."""
+    if np.isnan(estimate.low + truth):
+        return np.nan
+    return float(estimate.low - 1e-9 <= truth <= estimate.high + 1e-9)
+
+
+def _print_table(headings: list[str], rows: list[list[str]]) -> None:
+    for cells in (headings, ["---"] * len(headings), *rows):
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
+def main() -> None:
+    """Print the tables of docs/method.md."""
+    parser = argparse.ArgumentParser(description="Measure the coverage of the report's intervals.")
+    parser.add_argument("--runs", type=int, default=2000, help="for each model and list size")
+    runs = parser.parse_args().runs
+    rows = []
+    for name, truth in simulated_models().items():
+        table = pd.DataFrame([coverage(truth, jobs, runs) for jobs in LIST_SIZES])
+        cells = [" / ".join(f"{100 * x:.0f}" for x in table[c].dropna()) or "none" for c in table]
+        rows.append([name, *cells])
+    print(f"Coverage in %, with {' / '.join(map(str, LIST_SIZES))} jobs\n")
+    _print_table(["Simulated model", *table], rows)
+    _print_table(["Event", "Chance"], [[name, f"{x:.1%}"] for name, x in single_jobs(runs)])
+
+
+if __name__ == "__main__":
+    main()
