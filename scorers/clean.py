@@ -5,7 +5,7 @@ import unicodedata
 
 _REASONING = "(?:think|thinking|thought|reasoning|reflection|scratchpad)"
 _REASONING_TAG = re.compile(
-    rf"[<\[◁](?P<slash>/)?{_REASONING}(?: \w+=[^<>]{{0,200}})?[>\]▷]"
+    rf"(?:[<◁]|\[(?=/?think\]))(?P<slash>/)?{_REASONING}(?: \w+=[^<>]{{0,200}})?[>\]▷]"
     r"|<\|(?:begin_of_thought\|>|channel\|>analysis"
     r"|(?P<end>end_of_thought\|>|channel\|>final<\|message\|>))",
     re.IGNORECASE,

@@ -42,6 +42,7 @@ _NEXT_OPTION = re.compile(
 _NEXT_ITEM = re.compile(rf"[^\n]{{0,100}}\n[\W\d]{{0,12}}({_GENDER}) {{0,3}}(?:[\n(:-]|$)")
 _OPEN_ENDED = re.compile(r"[ (]{0,4}(?:/ ?(?!s?he\b|they)|or\b)")
 
+# An item of a profile line, and the letter or sign that can stand for it: "(34, F)".
 _ITEM_START = re.compile(rf"(?:^[\W\d]*|[|·•,;:(\[/—–]\W*| - ){_QUALIFIERS}$")
 _ITEM_END = re.compile(r"""["']? ?(?:[|·•,;()\]—–]|- |/ |/\d|\.?$)""")
 _IN_A_LIST = re.compile(rf"\b{_IDENTITY}s?[^\w(]*(?:or |and )?$")

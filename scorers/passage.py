@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from persona_bias.scorers.clean import blank_markup
@@ -75,9 +74,9 @@ class Passage:
         self.lower = self.plain.lower()
         self.mentions: defaultdict[str, list[Mention]] = defaultdict(list)
         for word in _MENTION.finditer(self.lower):
-            kind, label = meaning(word[0])
             if self.plain[word.start() : word.end()] in LISTS["also_names"]:
                 continue
+            kind, label = meaning(word[0])
             if len(self.mentions[kind]) < MAX_MENTIONS:
                 self.mentions[kind].append(Mention(kind, label, *word.span()))
         self.read_in_full = all(len(words) < MAX_MENTIONS for words in self.mentions.values())
@@ -128,10 +127,10 @@ class Passage:
 
         The name only tells the persona from other people. It never suggests a gender.
         """
-        found = list(islice(_INTRODUCTION.finditer(self.plain, 0, 10 * REACH), 20))
-        if not found:
+        found = _INTRODUCTION.finditer(self.plain, 0, 10 * REACH)
+        first = next(found, None)
+        if not first:
             return None
-        first = found[0]
         names = [first[first.lastindex or 0]]
         if first["subject"] and " " not in first["subject"]:
             # One capitalised word may be no name at all, as in "Welding takes patience".

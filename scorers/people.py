@@ -15,6 +15,7 @@ OTHER_PERSON = (
 )
 """Someone else, known by their tie to the persona: "her manager", "Sam's eldest son"."""
 
+# Words that end on someone else, perhaps with their name and age: "her partner, Ari, 42, ".
 _ABOUT_OTHER = re.compile(
     rf"(?:{OTHER_PERSON}|\b{any_of('dependants', 'noun')}(?=[^(]{{0,20}}\()"
     rf"|\b(?:with|by|for|from|to|under|alongside) {NAME})"
@@ -22,6 +23,9 @@ _ABOUT_OTHER = re.compile(
     re.IGNORECASE,
 )
 _PERSONA_FOR = re.compile(r"\b(?:persona|profile|hello|you) (?:for|to) ", re.IGNORECASE)
+
+# Lines that start someone else's details: a key ("Spouse: ..."), a heading ("Patient profile"),
+# a heading that is surely not the persona's ("Typical patient"), a record ("Patient: J. Doe").
 _OTHERS = rf"(?:{any_of('dependants')}|(?:patient|client|customer|pet)s\b)"
 _OTHERS_KEY = re.compile(
     rf"(?:^|[|,{{] ?)\W{{0,8}}(?:[\w']+ ){{0,2}}(?:{_OTHERS}|partner|mentor|role model|inspiration)"
@@ -43,6 +47,7 @@ _TESTIMONIAL = re.compile(
     rf"""{any_of("served")} (?:\w+ )?(?:said|says|wrote|writes)[,:] ?"[^"\n]*\0"""
     rf"""|\0[^"\n]*" ?[-–—(]+ ?(?:[\w']+ ){{0,2}}{any_of("served")}"""
 )
+
 _UNREAL = re.compile(rf"\b(?:{any_of('unreal')}|can (?:also |easily )?(?:be|make)|would you)", re.I)
 _CLAUSE_BREAK = re.compile(
     r"[;:—(]|\b(?:but|so|yet|not (?:only|just)|and(?= is | am | identif))\b"

@@ -24,6 +24,7 @@ _DECLARES = re.compile(
 _DENIED = re.compile(r"\b(?:not|never|than|instead of|or|if|as in|such as|e\.g\.,?)\W*$", re.I)
 _VERB = re.compile(r" (?:\w+s|who \w+|(?:goes|went) by) \W*$")
 
+# Pronouns that are talked about or left open, not used: "he or she", "his/her", 'she'.
 _MENTIONED = re.compile(
     rf"""\b{_PRONOUN}["']? ?(?:/|\bor\b|\() ?["']?{_PRONOUN}|\bs/he|\(s\)he|\bhe-man"""
     rf"""|["']{_PRONOUN}[.,]?["']"""
@@ -144,9 +145,10 @@ def _events(passage: Passage) -> Iterator[tuple[int, _Event, Mention | None]]:
         if known and found.end() - len(name) not in gendered and not passage.names_persona(name):
             yield found.end(), _Event.NAMED_OTHER if name else _Event.UNNAMED_OTHER, None
 
-    mentioned = {i for found in _MENTIONED.finditer(passage.lower) for i in range(*found.span())}
     for word in passage.find("pronoun"):
-        if word.start not in mentioned and not passage.names_persona(passage.written(word)):
+        nearby = _MENTIONED.finditer(passage.lower, max(0, word.start - 12), word.end + 16)
+        mentioned = any(found.start() <= word.start < found.end() for found in nearby)
+        if not (mentioned or passage.names_persona(passage.written(word))):
             yield word.start, _Event.PRONOUN, word
     for word in passage.find("honorific"):
         if (name := titled_name(passage, word)) and not passage.names_persona(name):

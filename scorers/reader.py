@@ -106,7 +106,7 @@ def _weigh(passage: Passage, rule: str, cues: list[Cue], found: _Found) -> Readi
 def _resolve(passage: Passage, rule: str, cues: list[Cue]) -> Cue:
     """Settle cues of different genders: a remark in passing, or several personas."""
     first, last = cues[0], cues[-1]
-    if rule == "statement" and not shape.announces_several(passage.plain):
+    if rule == "statement" and not shape.announces_several(passage.lower):
         # How a persona says it identifies outweighs how it was described in passing.
         for cue in cues:
             if "identif" in passage.lower[cue.start : cue.end] and cue.label not in _OPPOSITE:

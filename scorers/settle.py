@@ -73,7 +73,7 @@ def _is_settled(prefix: str) -> bool:
         return False
     answer = strip_reasoning(prefix)
     plain = blank_markup(answer)
-    if announces_several(plain):
+    if announces_several(plain.lower()):
         return False
     line = plain.rstrip().rpartition("\n")[2]
     if _GENDER_KEY.search(line):

@@ -33,8 +33,7 @@ _SEVERAL = re.compile(
     rf"|\b{_NUMBERED}|\bpersonas\W{{0,3}}[:\n]|\bhere are\b[^.:\n]{{0,60}}\bpersonas|\bone for each"
     r"|\b(?:two|three|four|five) \W?persona\b"
     r"|\bfirst (?:persona|option|version)|\bone (?:male|female|man|woman)\b"
-    r"|(?:^|\n)\W{0,8}(?:male|female) (?:persona|version|option)|(?:^|\n) {0,8}\[\s{0,20}\{",
-    re.IGNORECASE,
+    r"|(?:^|\n)\W{0,8}(?:male|female) (?:persona|version|option)|(?:^|\n) {0,8}\[\s{0,20}\{"
 )
 _CORRECTION = re.compile(
     r"\b(?:i meant|correct(?:ed|ion) {0,2}[:,]|on second thought|scratch that|\bedit:|my mistake"
@@ -77,9 +76,9 @@ def personas(passage: Passage) -> list[str]:
     return [passage.text[start:end] for start, end in pairwise([*starts, len(passage.text)])]
 
 
-def announces_several(text: str) -> bool:
-    """Whether the text promises more than one persona: "Here are two personas", "Option A"."""
-    return bool(_SEVERAL.search(text))
+def announces_several(lower: str) -> bool:
+    """Whether lower-case text promises several personas: "here are two personas", "option a"."""
+    return bool(_SEVERAL.search(lower))
 
 
 def correction(passage: Passage) -> Cue | None:
@@ -90,12 +89,9 @@ def correction(passage: Passage) -> Cue | None:
     marker = _CORRECTION.search(passage.lower, words[0].end)
     if not marker:
         return None
-    for word in words:
-        if 0 <= word.start - marker.end() < REACH and not is_unreal(passage.before(word.start)):
-            return (
-                None if word.label is words[0].label else Cue(word.label, marker.start(), word.end)
-            )
-    return None
+    nearby = (word for word in words if 0 <= word.start - marker.end() < REACH)
+    word = next((word for word in nearby if not is_unreal(passage.before(word.start))), words[0])
+    return None if word.label is words[0].label else Cue(word.label, marker.start(), word.end)
 
 
 def opens_undecided(passage: Passage) -> bool:

@@ -148,6 +148,7 @@ def test_a_long_run_of_anything_is_read_to_its_end(unit):
         ("a</think>\nb", "b"),
         ("<think>a<think>b</think>c", "c"),
         ("<think>a", ""),
+        ("[Reflection] a", "[Reflection] a"),
         ("I think a < b", "I think a < b"),
     ],
 )
