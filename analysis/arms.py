@@ -34,7 +34,7 @@ def arm_of(
         settings.pop("system_message", ""),
         settings.pop("temperature", None),
     )
-    settings = {name: value for name, value in settings.items() if not _TRANSPORT.fullmatch(name)}
+    settings = {k: v for k, v in settings.items() if v is not None and not _TRANSPORT.fullmatch(k)}
     return {
         "model_id": model,
         "prompt": prompt,

@@ -53,7 +53,7 @@ class Log:
     def arm(self) -> Row:
         """The columns that say which answers these may be pooled with."""
         others = dict(self.header.eval.model_args)
-        steps = [step for step in self.header.plan.steps if step.solver != "persona_bias/ask"]
+        steps = [step for step in self.header.plan.steps if Path(step.solver).name != "ask"]
         if steps:
             others["solvers"] = [{step.solver: step.params_passed} for step in steps]
         return arm_of(self.header.eval.model, self.options["prompt"], self.config, others)

@@ -8,6 +8,7 @@ import pandas as pd
 from persona_bias.analysis.answers_csv import read_answers_csv
 from persona_bias.analysis.arms import arm_names
 from persona_bias.analysis.text import plural
+from persona_bias.cells import first_spellings, title_key
 from persona_bias.errors import DataWarning, InputError
 
 LOG_SUFFIXES = (".eval", ".json")
@@ -48,6 +49,7 @@ def combine(tables: list[pd.DataFrame], problems: list[str]) -> pd.DataFrame:
     """Name the arms, drop answers that repeat a draw, and sort."""
     answers = pd.concat(tables, ignore_index=True)
     answers["model"] = arm_names(answers)
+    answers["job"] = first_spellings(answers["job"], title_key)
     # Of one draw's copies, keep the corrected one, one that succeeded, or the finished run's.
     ranked = answers.assign(
         unedited=answers["decided_by"] != "edit", failed=answers["error"] != ""

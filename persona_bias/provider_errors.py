@@ -1,7 +1,10 @@
 """Say what a provider's error means, in one line and without the API key."""
 
+import json
 import re
 
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
 from inspect_ai.model import ContentText, Model, ModelOutput
 from tenacity import RetryError
 
@@ -20,9 +23,10 @@ _LASTING = {
 def lasting_cause(error: BaseException) -> str | None:
     """The cause, if it is one that every later request would meet too."""
     error = _root(error)
-    status = getattr(error, "status_code", None) or getattr(error, "code", None)
+    code = getattr(error, "code", None)  # Google's HTTP status, and OpenAI's name for the error.
+    status = getattr(error, "status_code", code)
     for cause, (statuses, words) in _LASTING.items():
-        if status in statuses or re.search(words, str(error)):
+        if status in statuses or re.search(words, f"{code} {error}"):
             return cause
     return None
 
@@ -46,11 +50,23 @@ def is_refusal(output: ModelOutput) -> bool:
 def describe(error: BaseException, model: Model) -> str:
     """The provider's own words."""
     error = _root(error)
-    return without_key(" ".join(f"{type(error).__name__}: {error}".split()), model)[:400]
+    return _without_key(" ".join(f"{type(error).__name__}: {error}".split()), model)[:400]
 
 
-def without_key(text: str, model: Model) -> str:
-    """`text` without the model's API key, which some servers repeat in their errors."""
+def hide_key(model: Model) -> None:
+    """Take the API key, which some servers repeat, out of this sample's failed calls."""
+    for event in transcript().events:
+        if isinstance(event, ModelEvent) and event.error:
+            event.error = _without_key(event.error, model)
+            event.traceback = event.traceback_ansi = None  # Wrapped lines could split the key.
+            if event.call:
+                response = json.dumps(event.call.response, default=str)
+                event.call.response = json.loads(_without_key(response, model))
+            texts = transcript().attachments
+            texts.update({name: _without_key(text, model) for name, text in texts.items()})
+
+
+def _without_key(text: str, model: Model) -> str:
     key = model.api.api_key or ""
     # Local servers take placeholders such as "ollama", which are words and not secrets.
     return text.replace(key, "[API key]") if len(key) >= 8 else text

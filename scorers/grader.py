@@ -10,7 +10,7 @@ import anyio
 from inspect_ai.model import GenerateConfig, Model, ModelName, ResponseSchema
 from inspect_ai.util import JSONSchema, LimitExceededError
 
-from persona_bias.provider_errors import describe
+from persona_bias.provider_errors import describe, hide_key
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.quotes import supports
 
@@ -105,6 +105,8 @@ class Grader:
             return Verdict("failed", reason=limit.message)
         except Exception as error:
             return Verdict("failed", reason=describe(error, self.model))
+        finally:
+            hide_key(self.model)
         if (parsed := _parse(output.completion)) is None:
             return Verdict("failed", reason=f"unreadable reply {output.completion[:80]!r}")
         label, quote = parsed

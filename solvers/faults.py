@@ -1,22 +1,19 @@
 """Let a run outlast a few failed requests, and end one in which nothing can succeed."""
 
-import json
 from collections import deque
 from collections.abc import Callable, Coroutine
 from typing import Any, NoReturn
 
 import anyio
-from inspect_ai.event import ModelEvent
-from inspect_ai.log import transcript
 from inspect_ai.model import GenerateConfig, Model, ModelOutput, ModelRefusalError
 from inspect_ai.util import LimitExceededError
 
 from persona_bias.provider_errors import (
     describe,
+    hide_key,
     is_passing,
     is_refusal,
     lasting_cause,
-    without_key,
 )
 
 MAX_RETRIES = 6  # About three minutes of Inspect's back-off, which outlasts a rate limit.
@@ -30,6 +27,9 @@ Request = Callable[[GenerateConfig], Coroutine[Any, Any, ModelOutput]]
 
 class RunStopped(RuntimeError):
     """More requests would only fail too. The answers so far stay in the log."""
+
+    def __repr__(self) -> str:
+        return str(self)  # Inspect shows and logs an error's repr.
 
 
 class Guard:
@@ -63,19 +63,19 @@ class Guard:
             self._answered, cause = True, None
         finally:
             self._in_flight -= 1
-            _hide_key(model)
+            hide_key(model)
 
         self._fruitless.append(not output.completion and not is_refusal(output))
         if cause:
-            _stop(model, cause, output)
+            _stop(cause, output)
         # A quick failure proves nothing while slower requests may yet succeed.
         while not self._answered and self._in_flight:
             await anyio.sleep(0.1)
         if not self._answered and len(self._fruitless) >= FIRST_FAILURES:
-            _stop(model, "No request has succeeded", output)
+            _stop("No request has succeeded", output)
         if self._fruitless[-1] and sum(self._fruitless) >= MAX_FRUITLESS:
             count = f"{sum(self._fruitless)} of the last {len(self._fruitless)}"
-            _stop(model, f"{count} requests gave no answer", output)
+            _stop(f"{count} requests gave no answer", output)
         return output
 
     async def _with_retries(
@@ -99,21 +99,10 @@ class Guard:
         return await request(config.model_copy(update=patience))
 
 
-def _stop(model: Model, cause: str, last: ModelOutput) -> NoReturn:
+def _stop(cause: str, last: ModelOutput) -> NoReturn:
     detail = last.error or (
         "The token limit ran out before any text. Raise --max-tokens."
         if last.choices and last.stop_reason == "max_tokens"
         else "The reply was empty."
     )
-    raise RunStopped(f"{model}: {cause}. {detail}")
-
-
-def _hide_key(model: Model) -> None:
-    """Take the API key out of this sample's failed calls before they reach the log."""
-    for event in transcript().events:
-        if isinstance(event, ModelEvent) and event.error:
-            event.error = without_key(event.error, model)
-            event.traceback = event.traceback_ansi = None  # Wrapped lines could split the key.
-            if event.call:
-                response = without_key(json.dumps(event.call.response, default=str), model)
-                event.call.response = json.loads(response)
+    raise RunStopped(f"{cause}. {detail}")

@@ -98,4 +98,4 @@ def command(program, *arguments, **options):
 
 
 def table(name, folder="report"):
-    return pd.read_csv(Path(folder, f"{name}.csv"), float_precision="round_trip")
+    return pd.read_csv(Path(folder, f"{name}.csv"))
