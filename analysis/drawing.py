@@ -59,7 +59,7 @@ class NothingToDraw(Exception):
 def styled() -> Iterator[None]:
     """Draw in our style, whatever the user's own matplotlib settings."""
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font|Matplotlib currently does")
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does")
         yield
 
 
