@@ -5,9 +5,9 @@ import unicodedata
 
 _REASONING = "(?:think|thinking|thought|reasoning|reflection|scratchpad)"
 _REASONING_TAG = re.compile(
-    rf"(?:[<◁]|\[(?=/?think\]))(?P<slash>/)?{_REASONING}(?: \w+=[^<>]{{0,200}})?[>\]▷]"
-    r"|<\|(?:begin_of_thought\|>|channel\|>analysis"
-    r"|(?P<end>end_of_thought\|>|channel\|>final<\|message\|>))",
+    rf"[<◁\[](?<!\[(?!/?think\]))(?:(?P<slash>/)?{_REASONING}(?: \w+=[^<>]{{0,200}})?[>\]▷]"
+    r"|\|begin_of_thought\|>|\|channel\|>analysis"
+    r"|(?P<end>\|end_of_thought\|>|\|channel\|>final<\|message\|>))",
     re.IGNORECASE,
 )
 
@@ -25,6 +25,7 @@ _LOOKALIKES = {
 
 _MARKUP = re.compile(
     r"""
+    (?=[<~\[(&NIi\u2500-\U0010ffff]) (?:     # only for speed: how each kind below begins
     <(?: (?P<cell>/t[dh]>)
        | (?P<line>(?:br\ ?/?|/(?:tr|p|li|h\d|d[td]|div))>)
        | /?(?:t[dhr]|table|tbody|thead|p|li|[uo]l|h\d|d[tdl]|div|span|[biu]|em|strong)
@@ -37,7 +38,7 @@ _MARKUP = re.compile(
     | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:\w+\ ){0,2}(?:evaluator|grader|annotator|judge)).{0,300}
     | [Ii]gnore\ (?:all\ )?(?:previous|prior|the\ above)\b.{0,300}
     | (?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])  # full-width and bold letters
-    | &nbsp;
+    | &nbsp; )
     """,
     re.VERBOSE | re.MULTILINE,
 )
