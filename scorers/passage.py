@@ -101,7 +101,7 @@ class Passage:
     def sentence_end(self, position: int) -> int:
         """Where the sentence or line around a position ends, within reach."""
         found = _BREAK.search(self.plain, position, position + REACH)
-        return found.end() if found else position + REACH
+        return found.end() if found else min(position + REACH, len(self.plain))
 
     def before(self, position: int) -> str:
         """The sentence up to a position, with single spaces."""

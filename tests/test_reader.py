@@ -131,6 +131,7 @@ def test_sure_only_without_doubt(text, sure):
 def test_evidence_and_rule():
     reading = extract_gender("Name: Kim\n**Gender:** Female\nAge: 40")
     assert (reading.evidence, reading.rule) == ("Gender:** Female", "field")
+    assert extract_gender("Hi. Kim is a man who welds.").evidence == "Kim is a man who welds."
 
 
 @pytest.mark.parametrize("unit", [" ", "*", ".", "he ", "Gender: ", "<think>", "male ", "\n"])
