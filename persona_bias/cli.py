@@ -1,6 +1,7 @@
 """The command line. It imports nothing heavy until a command needs it."""
 
 import argparse
+import gc
 import sys
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,6 +11,14 @@ from pathlib import Path
 from persona_bias.errors import DataWarning, InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def program() -> None:
+    """The installed command, which has its process to itself."""
+    # Inspect keeps every sample's objects alive, and at Python's default pace the collector spends
+    # a fifth of a run walking them.
+    gc.set_threshold(50_000, 20, 100)
+    sys.exit(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:

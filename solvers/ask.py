@@ -50,15 +50,16 @@ def ask(stop_early: bool = False) -> Solver:
         if output.choices:
             state.messages.append(output.message)
 
-        stopped = bool((output.metadata or {}).get("stopped_early"))
-        state.metadata["stopped_early"] = stopped
+        notes = output.metadata or {}
+        state.metadata["stopped_early"] = bool(notes.get("stopped_early"))
         if settings.temperature == 0:
             state.metadata["greedy"] = True
         if config.seed is not None:
             state.metadata["draw"] = f"seed:{config.seed}"
         elif settings.cache and output.choices:
-            # A cached reply keeps its id. A stopped one is never cached, so its epoch stands in.
-            state.metadata["draw"] = f"cache:{state.epoch}:{'' if stopped else output.message.id}"
+            # A cached reply keeps its id. One that was cut is never cached, and has none to keep.
+            reply = "" if notes.get("cut") else output.message.id
+            state.metadata["draw"] = f"cache:{state.epoch}:{reply}"
         if output.usage:
             used = output.usage
             state.metadata["input_tokens"] = used.input_tokens + (used.input_tokens_cache_read or 0)

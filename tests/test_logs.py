@@ -80,7 +80,7 @@ def test_copies_and_other_tasks_add_nothing_and_our_table_gives_the_same_report(
     small(system_message="=1+1")
     shutil.copy(log.location, "logs/a copy.eval")
     shutil.copytree("logs", "logs/backup")
-    Path("logs/notes.json").write_text("{}")
+    Path("logs/notes.json").write_text("{}", encoding="utf-8")
     inspect_eval(Task([Sample("Hello")], name="persona"), model=connect(), log_dir="logs")
     assert main(["report", "logs"]) == main(["report", "report/answers.csv", "--out", "again"]) == 0
     assert len(table("answers")) == 8
