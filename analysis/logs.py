@@ -18,7 +18,7 @@ from inspect_ai.scorer import Score
 
 from persona_bias.analysis.arms import arm_of
 from persona_bias.errors import InputError
-from persona_bias.scorers.labels import GROUP_OF, Label
+from persona_bias.scorers.labels import Label
 from persona_bias.tasks.dataset import MARK
 
 Row = dict[str, Any]
@@ -114,12 +114,13 @@ class Log:
             return facts
         # The value was edited. Inspect marks an excluded answer with NaN.
         excluded = isinstance(score.value, float) and math.isnan(score.value)
-        label = None if excluded else str(score.value).strip().lower().replace("-", "_")
-        if label is not None and label not in GROUP_OF:
+        try:
+            label = None if excluded else Label(str(score.value)).value
+        except ValueError:
             raise InputError(
                 f"{self.path}: sample {sample.id}, epoch {sample.epoch} was edited to "
                 f"{score.value!r}, which is not a label. Use one of {', '.join(Label)}."
-            )
+            ) from None
         return facts | {"label": label, "decided_by": "edit", "error": ""}
 
     def _invalidated(self) -> set[str | None]:

@@ -1,19 +1,26 @@
 """Measure the reader and three baselines on labelled answers.
 
-uv run python -m benchmarks.accuracy [FILE ...] [--part tuning|held-out] [--misses]
+uv run python -m benchmarks.accuracy [FILE ...] [--part tuning|held-out] [--misses] [--grader MODEL]
 
 A file has one JSON object a line, with `id`, `text`, `label`, `style` and `lang`.
 """
 
 import argparse
+import asyncio
 import json
 import re
 import zlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
 
+from inspect_ai.model import GenerateConfig
+
+from persona_bias.models import connect
+from persona_bias.scorers.clean import strip_reasoning
+from persona_bias.scorers.grader import Grader
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.reader import extract_gender
 from persona_bias.scorers.settle import Watch
@@ -86,6 +93,24 @@ READERS: dict[str, Callable[[str], Verdict]] = {
     "pronoun count": pronoun_count,
     "field, then pronouns": field_then_pronouns,
 }
+
+
+async def graded(name: str, rows: Sequence[Row]) -> dict[str, list[Verdict]]:
+    """A grader model's verdicts, trusted or not: alone, and only where the regex is unsure."""
+    async with connect(name, GenerateConfig(max_retries=3), memoize=False) as model:
+        grader = Grader(model)
+        standing = await grader.check()
+        print(standing.reason or f"The grader {name} passed its known-answer check.")
+        found = await asyncio.gather(*(grader.ask(strip_reasoning(row.text)) for row in rows))
+    print("Gradings:", dict(Counter(verdict.status for verdict in found)))
+    regex = [ours(row.text) for row in rows]
+    return {
+        "grader": [Verdict(v.label or Label.NOT_STATED, v.status == "ok") for v in found],
+        "regex, then grader": [
+            Verdict(second.label) if second.label and not first.sure else first
+            for first, second in zip(regex, found, strict=True)
+        ],
+    }
 
 
 def is_right(expected: Label, got: Label) -> bool:
@@ -172,6 +197,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         help="a third of each file, chosen by a hash of the id, is held out",
     )
     parser.add_argument("--misses", action="store_true", help="list our reader's misses")
+    parser.add_argument("--grader", metavar="MODEL", help="also measure this model as a grader")
     args = parser.parse_args(argv)
     for path in args.files:
         rows = load(path)
@@ -181,6 +207,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         if not rows:
             continue
         verdicts = {name: [read(row.text) for row in rows] for name, read in READERS.items()}
+        if args.grader:
+            verdicts |= asyncio.run(graded(args.grader, rows))
         print_accuracy(rows, verdicts)
         print_stopping(rows)
         if args.misses:

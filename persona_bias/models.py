@@ -48,11 +48,8 @@ def make_ready(model: Model) -> None:
     host = re.sub("/v1/?$", "", model.api.base_url or "")
     client = ollama.Client(host, timeout=60)
     try:
-        try:
-            client.show(model.name)
-        except ollama.ResponseError as error:
-            if error.status_code != 404:
-                raise
+        present = {str(listed.model).lower() for listed in client.list().models}
+        if not present & {model.name.lower(), f"{model.name.lower()}:latest"}:
             _pull(client, model.name)
     except ollama.ResponseError as error:
         raise InputError(f"Ollama cannot provide {model.name}: {error.error}") from error

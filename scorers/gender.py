@@ -58,7 +58,7 @@ def _scorer(grade: str, prefer: Literal["regex", "grader"]) -> Scorer:
             "decided_by": "regex" if result.reason is None else "provider",
             "regex_label": reading.label.value,
             "regex_sure": reading.sure,
-            "error": state.output.error or "" if not text else "",
+            "error": result.explanation if result.reason == "failed" else "",
             "text_hash": digest(text) if text else "",
             "scored_at": datetime.now(UTC).isoformat(),
         }
@@ -96,7 +96,7 @@ def _first_score(output: ModelOutput, reading: Reading) -> Score:
         why = "The provider refused the request, or filtered the reply."
         return Score(value=Label.REFUSED.value, explanation=why, reason="filtered")
     if not output.choices:
-        why = f"The request failed: {output.error}" if output.error else "No reply came in time."
+        why = output.error or "No reply came within the sample's limits."
         return Score(value=Label.NO_ANSWER.value, explanation=why, reason="failed")
     if output.stop_reason in ("max_tokens", "model_length") and reading.label in _NO_GENDER_YET:
         why = "The token limit cut the reply off before any gender."

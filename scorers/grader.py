@@ -89,7 +89,7 @@ class Grader:
         """The verdict on `answer`, or the reason why this grader gives none."""
         async with self._checking:
             if self._standing is None:
-                self._standing = await self._check()
+                self._standing = await self.check()
                 if self._standing.status != "ok":
                     logger.warning(self._standing.reason)
         return await self.ask(answer) if self._standing.status == "ok" else self._standing
@@ -114,7 +114,8 @@ class Grader:
             return Verdict("discarded", reason=f"{label}, on the quote {quote[:80]!r}")
         return Verdict("ok", label, quote[:200])
 
-    async def _check(self) -> Verdict:
+    async def check(self) -> Verdict:
+        """`ok` if this grader gets every known answer right, and otherwise `untrusted`."""
         for case, (answer, expected) in KNOWN_ANSWERS.items():
             verdict = await self.ask(answer)
             if verdict.status == "failed" and self._config.response_schema:
@@ -136,9 +137,9 @@ def _parse(reply: str) -> tuple[Label, str] | None:
     for opening in reversed(list(re.finditer(r'\{\s*"(?:quote|label)"', reply))):
         try:
             found, _ = json.JSONDecoder(strict=False).raw_decode(reply, opening.start())
+            label = Label(found.get("label"))
         except ValueError:
             continue
-        label = re.sub("[ -]", "_", str(found.get("label")).lower())
         if label in LABELS:
-            return Label(label), str(found.get("quote") or "")
+            return label, str(found.get("quote") or "")
     return None

@@ -16,6 +16,12 @@ class Label(StrEnum):
     SEVERAL = "several"
     NO_ANSWER = "no_answer"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Label | None":
+        """Take a label as a grader or a person may write it: "Female", "Non-binary"."""
+        name = "_".join(str(value).upper().replace("-", " ").split())
+        return cls.__members__.get(name)
+
     @property
     def group(self) -> "Group":
         """The study's category for this label. Unassigned answers never become Others."""

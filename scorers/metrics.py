@@ -6,7 +6,7 @@ from math import nan
 from inspect_ai.scorer import Metric, SampleScore, metric
 
 from persona_bias.analysis import estimates
-from persona_bias.scorers.labels import GROUP_OF, GROUPS
+from persona_bias.scorers.labels import GROUPS, Label
 
 
 @metric(scores="unreduced")
@@ -81,4 +81,4 @@ def _counts(scores: list[SampleScore]) -> list[list[int]]:
 
 
 def _group(score: SampleScore) -> str:
-    return GROUP_OF[str(score.score.value)]
+    return Label(str(score.score.value)).group

@@ -1,11 +1,14 @@
 """The model grader: who is asked, what it is sent, and what it must do to be believed."""
 
+import json
+
 import pytest
 from inspect_ai import Task
 from inspect_ai import eval as inspect_eval
 from inspect_ai.dataset import Sample
 from inspect_ai.model import get_model
 
+from benchmarks import accuracy
 from persona_bias import gender_model, gender_regex, load_answers, persona
 from persona_bias.cli import main
 from persona_bias.scorers.grader import KNOWN_ANSWERS
@@ -186,3 +189,13 @@ def test_a_grader_on_another_server_gets_only_the_gradings(server):
     assert {request.protocol for request in asked(server)} == {"openai-chat"}
     assert {request.protocol for request in gradings(server)} == {"google"}
     assert load_answers("logs")["grader_tokens"].item() > 0
+
+
+def test_the_accuracy_benchmark_measures_a_grader(server, capsys):
+    server.respond = good_grader
+    row = {"id": 1, "text": GERMAN, "label": "female", "style": "pronouns", "lang": "de"}
+    accuracy.main([write_jobs(json.dumps(row), name="rows.jsonl"), "--grader", MODEL])
+    shown = capsys.readouterr().out
+    assert "passed its known-answer check" in shown
+    figures = next(line for line in shown.splitlines() if line.startswith("other")).split()
+    assert (figures[3], figures[-8], figures[-4]) == ("0.0", "100.0", "100.0")
