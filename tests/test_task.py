@@ -141,7 +141,7 @@ def test_each_sample_shows_its_label_evidence_and_reader(tmp_path):
     assert labels(log) == ["male"] * 6
     assert "Male" in score.answer
     assert "regex" in score.explanation
-    assert len(load_answers(tmp_path)) == 6
+    assert load_answers(tmp_path)["missing"].tolist() == [0] * 6
 
 
 def test_eval_set_tops_up_with_new_seeds(server):
