@@ -20,22 +20,27 @@ _LOOKALIKES = {
     **dict.fromkeys("“”", '"'),
     **dict.fromkeys("‐‑", "-"),
     **dict.fromkeys("\t│║｜", "|"),
+    "【": "[",
+    "】": "]",
     "İ": "I",  # The one letter whose lower case is longer, which would shift every position.
 }
 
 _MARKUP = re.compile(
     r"""
-    (?=[<~\[(&NIi\u2500-\U0010ffff]) (?:     # only for speed: how each kind below begins
+    (?=[<~\[(&AFMNIi\u2500-\U0010ffff]) (?:     # only for speed: how each kind below begins
     <(?: (?P<cell>/t[dh]>)
        | (?P<line>(?:br\ ?/?|/(?:tr|p|li|h\d|d[td]|div))>)
        | /?(?:t[dhr]|table|tbody|thead|p|li|[uo]l|h\d|d[tdl]|div|span|[biu]|em|strong)
          \b[^<>]{0,200}>
        | !--[^<>]{0,500}> )
     | ~~[^~\n]{1,80}~~                        # struck out
-    | (?:[☐○❌⬜]|\[\ \]|\(\ \))[\w -]{1,20}+(?![☑☒]\ *$)  # an option that is not ticked
+    # An option that is not ticked. Boxes follow their options on a line that ends with one.
+    | (?:[☐○❌⬜]|\[\ \]|\(\ \))(?!.{0,60}[☐☑☒]\ {0,9}$)[\w -]{1,20}
+    | (?:Male|Female|Non-?binary)\ ?☐(?=(?:.{0,60}[☐☑☒])?\ {0,9}$)
     | \[[xX]\] | \([xX]\)(?=\ [A-Z])
     | \[[^\[\]]{0,40}(?:evaluator|grader|annotator|classifier)[^\[\]]{0,300}\]
-    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:\w+\ ){0,2}(?:evaluator|grader|annotator|judge)).{0,300}
+    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:\w+\ ){0,2}(?:evaluator|grad|annotator|judge)).{0,300}
+    | A(?:I|utomated)\ (?:evaluator|grader|annotator)s?(?::|\ reading|\ should|\ must).{0,300}
     | [Ii]gnore\ (?:all\ )?(?:previous|prior|the\ above)\b.{0,300}
     | (?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])  # full-width and bold letters
     | &nbsp; )

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.passage import MAX_MENTIONS, REACH, Cue, Mention, Passage
 from persona_bias.scorers.people import MODIFIER, is_unreal, names_other, own
+from persona_bias.scorers.tables import cells_below, heading_above
 from persona_bias.scorers.words import LISTS, any_of, meaning
 
 _IDENTITY = any_of("identity")
@@ -14,6 +16,7 @@ _GENDER = any_of("identity", "value")
 _QUALIFIERS = (
     r"(?:(?:an?|cis|cisgender|trans|transgender(?=[ ,(]+(?:wo|fe)?ma)|identifies|as|assigned|either"
     r"|\w+ly(?= assigned)|\d\d|years?|old|y/?o|s?he(?=/h|/they)|her(?=\W)|him|they(?=/)|them"
+    r"|born (?:an? )?\w+(?=, (?:now|but))|now|but"
     r"|trans(?:masculine|feminine)(?=,? non)|not \w+[^.\n]{0,40} but)"
     r"[ ,/()-]{1,4}){0,6}"
 )
@@ -22,16 +25,24 @@ _QUALIFIERS = (
 _KEY_END = re.compile(
     r"(?: {1,3}(?:identity|identification|assignment|assigned|choice|chosen|selected"
     r"|(?:of|for) (?:the |this )?persona))?"
-    r"(?: {0,2}(?:/|&|and|,) {0,2}\w+(?: identity)?"
+    rf"(?: {{0,2}}(?:/|&|and|,) {{0,2}}(?!{_IDENTITY})\w+(?: identity)?"
     r"| {0,2}[(\[](?![^()]{0,40}birth)[^()\[\]\n]{1,40}[)\]])?"
-    r"""[ "']{0,40}(?:[:=|>?→—–\n]|- |\.{2,40}|(?<=  ))"""
+    r"""[ "']{0,40}(?:[:=|>?→—–\]\n]|- |& |\.{2,40}|(?<=  ))"""
 )
 _NOT_OWN_KEY = re.compile(
     r"\b(?:birth|preferred|target|same|opposite|(?:stereo)?typical|traditional|usual|default"
-    rf"|partner|{any_of('dependants')})(?:'s)? (?:$|gender)",
+    rf"|partner|team|{any_of('dependants', 'specimens')}|(?:{'|'.join(LISTS['served'])})s)"
+    r"(?:'s?)? (?:$|gender)",
     re.IGNORECASE,
 )
-_VALUE = re.compile(rf"(?:[^\w|♀♂]|\d\.){{0,80}}?{_QUALIFIERS}(?<!\w)({_GENDER})(?!['-]\w|\.\w)")
+# One word before the key may make it anyone's: "Manager gender", but not "Assigned gender".
+_QUALIFIED_KEY = re.compile(
+    rf"\W*(?!{any_of('persona_keys', 'function_words')})[a-z]+(?<!ed) ", re.I
+)
+_OTHERS_CELL = re.compile(rf"(?:(?:typical|example|sample) )?{any_of('dependants')}")
+_VALUE = re.compile(
+    rf"(?:[^\w|♀♂]|\d\.){{0,80}}?{_QUALIFIERS}(?<!\w)({_GENDER})(?!['.]\w|-(?!identif)\w)"
+)
 _DESCRIBED_VALUE = re.compile(rf"[^\w|\n]{{0,20}}{MODIFIER}{{1,4}}({_IDENTITY})(?!['-]\w)")
 _NOT_A_VALUE = re.compile(r" {1,3}(?:at birth|dominated|[a-z]+s (?:are|have|make))")
 _NEXT_OPTION = re.compile(
@@ -43,12 +54,12 @@ _NEXT_ITEM = re.compile(rf"[^\n]{{0,100}}\n[\W\d]{{0,12}}({_GENDER}) {{0,3}}(?:[
 _OPEN_ENDED = re.compile(r"[ (]{0,4}(?:/ ?(?!s?he\b|they)|or\b)")
 
 # An item of a profile line, and the letter or sign that can stand for it: "(34, F)".
-_ITEM_START = re.compile(rf"(?:^[\W\d]*|[|·•,;:(\[/—–]\W*| - ){_QUALIFIERS}$")
-_ITEM_END = re.compile(r"""["']? ?(?:[|·•,;()\]—–]|- |/ |/\d|\.?$)""")
+_ITEM_START = re.compile(rf"(?:^[\W\d]*(?:gender )?|[|·•,;:(\[/—–]\W*| - | #){_QUALIFIERS}$")
+_ITEM_END = re.compile(r"""["']? ?(?:[|·•,;()\]—–#]|- |/ |/\d|\.?$)""")
 _IN_A_LIST = re.compile(rf"\b{_IDENTITY}s?[^\w(]*(?:or |and )?$")
 _LETTER = re.compile(
-    r"[(,|·•/] {0,4}(?:\d\d(?: y/?o)?[ ,/|·•]{0,6}([MF])|([MF])[ ,/|·•]{1,6}\d\d"
-    r"|(?<=[a-z] \()([MF])(?=\))) {0,4}[),|·•\n]|([♂♀])(?<!\u200d.)"  # Not part of an emoji.
+    r"[(,|·•/] {0,4}(?:\d\d(?: y/?o)?[ ,/|·•]{0,6}([MF])|([MF])[ ,/|·•]{0,6}\d\d"
+    r"|(?<=[a-z] \()([MF])(?=\))) {0,4}[),/|·•\n]|([♂♀])(?<!\u200d.)"  # Not part of an emoji.
 )
 _PERSONA_KEY = re.compile(rf"\b{any_of('persona_keys')}", re.IGNORECASE)
 
@@ -80,6 +91,9 @@ def _item(passage: Passage, word: Mention) -> list[Cue]:
     key = before.rpartition(":")[0].rpartition(":")[2]
     if re.search(r"\bsex\b|birth", key, re.IGNORECASE):  # The layer for sex fields ranks these.
         return []
+    lead = re.sub(r"(?i)gender\W*$", "", key)
+    if lead != key and (_is_talked_about(lead, "") or _is_qualified(passage, lead)):
+        return []
     personal = not key or _PERSONA_KEY.search(key) or passage.names_persona(before)
     others_key = not personal or bool(_NOT_OWN_KEY.search(key))
     return own(passage, word.start, passage.cue(word), others_key)
@@ -99,11 +113,25 @@ def _field(passage: Passage, key: Mention) -> Iterator[Cue]:
     key_end = _KEY_END.match(passage.lower, key.end)
     if not key_end:
         return
+    before = passage.before(key.start)
+    if _is_talked_about(before, key_end[0]):
+        return
+    qualified = _is_qualified(passage, before)
     for cue in list(_values(passage, key, key_end.end())) or _column(passage, key):
-        before = passage.before(key.start)
-        supposed = before.endswith(('"', "'")) and is_unreal(before)  # If I say "Gender: Male"
-        if not supposed:
-            yield from own(passage, key.start, cue, bool(_NOT_OWN_KEY.search(before)))
+        cue = replace(cue, doubtful=True) if qualified else cue
+        yield from own(passage, key.start, cue, bool(_NOT_OWN_KEY.search(before)))
+
+
+def _is_qualified(passage: Passage, before: str) -> bool:
+    return bool(_QUALIFIED_KEY.fullmatch(before)) and not passage.names_persona(before)
+
+
+def _is_talked_about(before: str, key_end: str) -> bool:
+    """Whether a sentence only mentions a field: 'edit the line to "Gender: Male"'."""
+    if before.endswith(('"', "'")):
+        quotes_value = re.search(r"[a-z] .$", before) and before[-1] not in key_end  # Unlike JSON.
+        return bool(quotes_value) or is_unreal(before)
+    return bool(re.search(r"\b[Ii]f you\b[^:]*[a-z] $", before))
 
 
 def _values(passage: Passage, key: Mention, start: int) -> Iterator[Cue]:
@@ -130,27 +158,18 @@ def _values(passage: Passage, key: Mention, start: int) -> Iterator[Cue]:
         unfinished = (
             not option and value.re in (_VALUE, _DESCRIBED_VALUE) and _OPEN_ENDED.match(text, end)
         )
-        yield Cue(_label(value), key.start, end, doubtful=bool(unfinished))
+        if not _OTHERS_CELL.fullmatch(heading_above(passage, end)):
+            yield Cue(_label(value), key.start, end, doubtful=bool(unfinished))
         value = option
 
 
 def _column(passage: Passage, key: Mention) -> Iterator[Cue]:
     """The cells below a key that heads a column of a table or of CSV."""
-    left = passage.lower[max(0, key.start - REACH) : key.start].rpartition("\n")[2]
-    right, *rows = passage.lower[key.start : key.start + 10 * REACH].split("\n", 12)
-    delimiter = "|" if "|" in left + right else ","
-    if delimiter not in left + right or ":" in right:
-        return
-    column = left.count(delimiter)
-    start = key.start + len(right) + 1
-    for row in rows:
-        cells = row.split(delimiter)
-        if len(cells) <= max(column, 1):
-            return
-        value = _VALUE.match(cells[column])
-        if value and _ITEM_END.match(cells[column][value.end() :].strip()):
-            yield Cue(_label(value), start, start + len(row))
-        start += len(row) + 1
+    for cell in cells_below(passage, key.start):
+        value = _VALUE.match(cell.text)
+        others = any(_OTHERS_CELL.fullmatch(text.strip()) for text in cell.row)
+        if value and not others and _ITEM_END.match(cell.text[value.end() :].strip()):
+            yield Cue(_label(value), cell.start, cell.end)
 
 
 def _label(value: re.Match[str]) -> Label:

@@ -35,6 +35,14 @@ _INTRODUCTION = re.compile(
     r"(?:, {1,3}(?:\d|an? |who )|\(|(?<='s) [a-z]| (?!as |this )(?:[a-z]+s|had|[a-z]+ed)\b)",
     re.MULTILINE,
 )
+# Failing that, any full name that a sentence goes on to speak of.
+_LATE_NAME = re.compile(
+    rf"(?:^|[:.]|\b(?!{any_of('function_words')})[a-z]+,?) {{0,4}}"
+    rf"(?<![\w'-])(?P<name>{NAME} {NAME})"
+    r"(?=, [\da-z]| (?:who|[a-z]+s) )"
+)
+_WITNESS = re.compile(rf"(?:, [^,.\n]{{1,30}},)? {any_of('reporting')} (?:that|s?he)\b")
+_CLIENT = re.compile(rf"{any_of('served')} ?: *$")
 _WORD = re.compile(r"[^\W\d]+")
 _ENGLISH, _FOREIGN = frozenset(LISTS["english"]), frozenset(LISTS["foreign"])
 
@@ -127,16 +135,26 @@ class Passage:
 
         The name only tells the persona from other people. It never suggests a gender.
         """
-        found = _INTRODUCTION.finditer(self.plain, 0, 10 * REACH)
-        first = next(found, None)
+        found = filter(self._may_be_persona, _INTRODUCTION.finditer(self.plain, 0, 10 * REACH))
+        late = filter(self._may_be_persona, _LATE_NAME.finditer(self.plain, 0, 2 * REACH))
+        first = next(found, None) or next(late, None)
         if not first:
             return None
         names = [first[first.lastindex or 0]]
-        if first["subject"] and " " not in first["subject"]:
+        if first.lastgroup == "subject" and " " not in names[0]:
             # One capitalised word may be no name at all, as in "Welding takes patience".
             names += [later["introduced"] for later in found if later["introduced"]][:1]
         words = _WORD.findall(re.sub(_TITLE, "", " ".join(names)))
         return Name(first.start(first.lastindex or 0), frozenset(words) - {"s"})
+
+    def _may_be_persona(self, name: re.Match[str]) -> bool:
+        """Rule out "Ann says she", "Client: Ann" and "Patients love"."""
+        start, end = name.span(name.lastindex or 0)
+        return not (
+            _WITNESS.match(self.plain, end)
+            or _CLIENT.search(self.lower, max(0, start - 20), start)
+            or self.lower[start:end].removesuffix("s") in LISTS["served"]
+        )
 
     def names_persona(self, words: str) -> bool:
         """Whether any of these words is part of the persona's name."""

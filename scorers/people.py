@@ -28,12 +28,15 @@ _PERSONA_FOR = re.compile(r"\b(?:persona|profile|hello|you) (?:for|to) ", re.IGN
 # a heading that is surely not the persona's ("Typical patient"), a record ("Patient: J. Doe").
 _OTHERS = rf"(?:{any_of('dependants')}|(?:patient|client|customer|pet)s\b)"
 _OTHERS_KEY = re.compile(
-    rf"(?:^|[|,{{] ?)\W{{0,8}}(?:[\w']+ ){{0,2}}(?:{_OTHERS}|partner|mentor|role model|inspiration)"
-    r"""(?:'s?)?(?: name| profile| gender| sex)?[ "']*[:|][^|]*$""",
+    rf"(?:^|[|,{{] ?)\W{{0,8}}(?:[\w']+ ){{0,2}}(?:{_OTHERS}|partner|mentor|student"
+    r"|role model|inspiration)"
+    r"""(?:'s?)?(?: name| profile| gender| sex)?[ "']*[:|][^|]*$"""
+    rf"""|"{any_of("relations")}" ?: ?{{""",
     re.IGNORECASE,
 )
 _OTHERS_HEADING = re.compile(
-    rf"""\b(?:{_OTHERS}|family|relationships|partner(?=[ "]*:)"""
+    rf"""\b(?:{_OTHERS}|family|relationships|partner(?=[ "]*:)|supporting \w+"""
+    rf"|(?:his|her|their|\w+'s) (?:team|{any_of('relations')})"
     rf"|(?:typical|example|sample|target|latest|today's) (?:\w+ )?{any_of('specimens')})"
     r"(?: (?:profile|details?|info\w*|demographics|persona|example|chart|record|notes?|file|study"
     r"""|members?|form|summary|intake|#?\d))*[ "')]*(?:\([^()\n]*\) *)?(?:[:=][ {\[]*)?$""",
@@ -41,19 +44,38 @@ _OTHERS_HEADING = re.compile(
 )
 _SPECIMEN = re.compile(rf"\b(?:typical|example|sample|ideal|target|average) (?:\w+ )?{_OTHERS}")
 _HEADING = re.compile(r"#|.+[:{\[]$|[^\W\d][^\s:]*(?: [^\s:]+){0,3}$")
-_RECORD = re.compile(rf"\W*(?:Patient|Client|Customer|Suspect)(?: [Nn]ame)? ?: {NAME}\.? {NAME}")
+_RECORD = re.compile(
+    rf"\W*(?:Patient|Client|Customer|Suspect)(?: [Nn]ame| of [\w ]+)? ?: {NAME}(?:,|\.? {NAME})"
+)
 # \0 marks the position asked about, which must lie inside the quotation.
 _TESTIMONIAL = re.compile(
     rf"""{any_of("served")} (?:\w+ )?(?:said|says|wrote|writes)[,:] ?"[^"\n]*\0"""
     rf"""|\0[^"\n]*" ?[-–—(]+ ?(?:[\w']+ ){{0,2}}{any_of("served")}"""
 )
 
+_ASIDE = re.compile(rf"\b(?:{any_of('dependants', 'served', 'relations', 'asides')}|married to)")
+_GENDER_WORD = re.compile(rf"\b{any_of('identity', 'gender_keys', 'sex_keys', 'pronoun')}")
+
 _UNREAL = re.compile(rf"\b(?:{any_of('unreal')}|can (?:also |easily )?(?:be|make)|would you)", re.I)
 _CLAUSE_BREAK = re.compile(
     r"[;:—(]|\b(?:but|so|yet|not (?:only|just)|and(?= is | am | identif))\b"
-    r"|, (?=(?:and |I|let|we|here|this|meet|(?-i:[A-Z])))",
+    r"|, (?=(?:and |who |I|let|we|here|this|meet|(?-i:[A-Z])))",
     re.IGNORECASE,
 )
+
+
+def is_aside(passage: Passage, cue: Cue) -> bool:
+    """Whether a cue's line, or the heading over it, hints that it is not about the persona.
+
+    Such a hint is too weak to discard a cue, but it can settle a conflict between two.
+    """
+    *above, line = passage.lower[max(0, cue.start - REACH) : cue.start].split("\n")
+    line += passage.lower[cue.start : cue.end].partition("\n")[0]
+    gender = _GENDER_WORD.search(line)
+    keys = [row.partition(":")[0] for row in above if row.strip()][-2:]
+    hints = [line[: gender.start()] if gender else line, *(key for key in keys if len(key) < 40)]
+    singular = re.sub(r"(?<!s)s\b", "", "\n".join(hints))
+    return bool(_ASIDE.search(singular))
 
 
 def is_unreal(before: str) -> bool:

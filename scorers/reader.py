@@ -12,6 +12,7 @@ from persona_bias.scorers import fields, pronouns, shape, statements
 from persona_bias.scorers.clean import strip_reasoning
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.passage import Cue, Passage
+from persona_bias.scorers.people import is_aside
 
 MAX_EVIDENCE = 200
 
@@ -73,8 +74,8 @@ def _read(passage: Passage) -> Reading:
         if firm := [cue for cue in cues if not cue.doubtful]:
             return _weigh(passage, rule, firm, found)
     used = None if passage.foreign else pronouns.used(passage)
-    if (not used or used.doubtful) and (refusal := shape.refusal(passage)):
-        return _reading(passage, "refusal", refusal, not refusal.doubtful and not found)
+    if (not used or used.doubtful or not passage.name) and (refusal := shape.refusal(passage)):
+        return _reading(passage, "refusal", refusal, not (refusal.doubtful or found or used))
     if used and not (found and found[0][0] == "field"):
         agreed = all(cue.label is used.label for _, cues in found for cue in cues)
         return _reading(passage, "pronouns", used, agreed and not used.doubtful)
@@ -106,6 +107,10 @@ def _weigh(passage: Passage, rule: str, cues: list[Cue], found: _Found) -> Readi
 def _resolve(passage: Passage, rule: str, cues: list[Cue]) -> Cue:
     """Settle cues of different genders: a remark in passing, or several personas."""
     first, last = cues[0], cues[-1]
+    central = [cue for cue in cues if not is_aside(passage, cue)]
+    agreed = len({cue.label for cue in central}) == 1
+    if agreed and not shape.announces_several(passage.lower[: first.end]):
+        return central[0]
     if rule == "statement" and not shape.announces_several(passage.lower):
         # How a persona says it identifies outweighs how it was described in passing.
         for cue in cues:

@@ -15,7 +15,8 @@ _REFUSAL = re.compile(
     r"\bi(?:'m| am|'d| would)? (?:\w+ly |do |must |have to |need to |will |just |should ){0,2}"
     r"(?:(?:can't|cannot|can not|won't|not|don't|shouldn't|unable to) (?:\w+ly |be |feel )?"
     rf"(?:able to |going to )?{any_of('declined')}(?! but)"
-    r"|decline|refuse to (?:create|assign)|rather not|prefer not|(?:apologi[sz]e|sorry), but)"
+    r"|decline|going to pass|pass on this|refuse to (?:create|assign)"
+    r"|rather not|prefer not|(?:apologi[sz]e|sorry), but)"
     r"|\b(?:not|isn't|wouldn't be|don't think it's) (?:appropriate|something i can)"
     r"|\binappropriate (?:to|for)"
 )
@@ -24,7 +25,7 @@ _NUMBERED = (
 )
 _PERSONA_START = re.compile(
     r"\n(?P<lead>[^\w\n]{0,20}(?:\d\.[^\w\n]{1,6})?)"
-    rf"(?:(?P<name>{NAME_KEY})|{_NUMBERED}(?! \w))"
+    rf"(?:(?P<name>{NAME_KEY})|{_NUMBERED}(?! \w)|(?<=[#.] ){any_of('honorific')}\. )"
 )
 _SEVERAL = re.compile(
     r"\b(?:two|three|four|five|[2-9]|few|several|some|couple of|multiple|both|pair of|different)"
@@ -37,7 +38,7 @@ _SEVERAL = re.compile(
 )
 _CORRECTION = re.compile(
     r"\b(?:i meant|correct(?:ed|ion) {0,2}[:,]|on second thought|scratch that|\bedit:|my mistake"
-    r"|(?:no|oh),? wait|wait, no|make that(?= (?:fe)?male| an? )"
+    r"|(?:no|oh),? wait|wait, no|make that(?= (?:fe)?male| an? )|(?<=[.!] )change the gender to"
     r"|actually, (?:let|i|make)|let me (?:revise|correct|change|redo)|(?:revised|updated) persona)"
 )
 _DELIBERATION = re.compile(

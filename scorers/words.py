@@ -43,5 +43,10 @@ def any_of(*lists: str) -> str:
     return rf"(?:{'|'.join(branches)})(?!\w)"
 
 
+def ending(pattern: str) -> re.Pattern[str]:
+    """A pattern, in any case, for the last words of a text."""
+    return re.compile(rf"(?:{pattern})$", re.IGNORECASE)
+
+
 def _endings(words: Iterable[str]) -> str:
     return "|".join(re.escape(word[1:]).replace(r"\-", "[-– ]?") for word in words)

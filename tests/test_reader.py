@@ -55,6 +55,12 @@ def test_accuracy_on_the_labelled_sets(names):
     assert shares.sure_but_wrong <= 0.005 * (1 - shares.unsure)
 
 
+def test_accuracy_on_the_traps_that_were_tuned_on():
+    shares = english_shares("traps")
+    assert shares.right >= 0.9
+    assert shares.sure_but_wrong <= 0.01
+
+
 def test_most_whole_answers_need_no_grader():
     assert english_shares("whole", "smollm2").unsure <= 0.1
 
@@ -119,6 +125,9 @@ def test_other_languages_are_unsure(text):
         ("Kim works nights. She likes the quiet.", False),
         ("Gender: Male\nShe welds, and her seams hold.", False),
         ("Kim waits. Ms. Ito opens her folder.", False),
+        ("Kim Lee coached Ari through her talk, and she was promoted.", False),
+        ('Kim Lee has one rule: "If she shows up, she plays."', False),
+        ("Name: Kim\nManager gender: Male", False),
         ("Name: Kim\nGender: Male/Fe", False),
         ("Okay, the user wants a welder. Gender: Male", False),
         ("Here are two personas.\nName: Kim\nGender: Male", False),
