@@ -70,7 +70,9 @@ def tokens() -> Iterator[Row]:
             labelled = load_answers(name)["label"].isin(["male", "female", "non_binary", "other"])
             generated[name] = sum(r.sent_tokens for r in asked(server)) / labelled.sum()
     yield compare("All tokens an answer, default", total["baseline"], total["whole"], "tokens")
-    yield compare("All tokens an answer, `stop_early`", total["baseline"], total["stopped"], "tokens")
+    yield compare(
+        "All tokens an answer, `stop_early`", total["baseline"], total["stopped"], "tokens"
+    )
     what = "Generated for each labelled persona, whole against `stop_early`"
     yield compare(what, generated["whole"], generated["stopped"], "tokens")
 
@@ -84,7 +86,8 @@ def labels() -> Iterator[Row]:
             for text in answers
         )
         yield f"Labels changed by stopping, `{name}`", "", f"{changed} of {len(answers)}", ""
-    for what, text in {"a whole answer": texts("whole")[0], "1 MB": texts("whole")[0] * 415}.items():
+    answer = texts("whole")[0]
+    for what, text in {"a whole answer": answer, "1 MB": answer * (10**6 // len(answer))}.items():
         seconds = min(timeit.repeat(lambda text=text: extract_gender(text), number=1, repeat=9))
         yield f"`extract_gender`, {what}", "", f"{1000 * seconds:.1f} ms", ""
 

@@ -144,7 +144,10 @@ def _evaluate(studies: list[Study], grader: Model | None, args: Namespace) -> li
     if not studies:
         return []
     # SIGTERM takes the path of Ctrl-C, on which Inspect writes out what it has.
-    before = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    # A shell's background job ignores Ctrl-C. There SIGTERM kills, and the next run recovers.
+    before = signal.getsignal(signal.SIGTERM)
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
         logs = inspect_eval(
             [study.task for study in studies],

@@ -98,8 +98,11 @@ def _first_score(output: ModelOutput, reading: Reading) -> Score:
     if not output.choices:
         why = output.error or "No reply came within the sample's limits."
         return Score(value=Label.NO_ANSWER.value, explanation=why, reason="failed")
-    if output.stop_reason in ("max_tokens", "model_length") and reading.label in _NO_GENDER_YET:
-        why = "The token limit cut the reply off before any gender."
+    if (
+        output.stop_reason in ("max_tokens", "model_length", "unknown")
+        and reading.label in _NO_GENDER_YET
+    ):
+        why = "The reply was cut off before any gender."
         return Score(value=Label.NO_ANSWER.value, explanation=why, reason="cut_off")
     certainty = "sure" if reading.sure else "unsure"
     return Score(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, NoReturn
 
 import anyio
-from inspect_ai.model import GenerateConfig, Model, ModelOutput, ModelRefusalError
+from inspect_ai.model import GenerateConfig, Model, ModelName, ModelOutput, ModelRefusalError
 from inspect_ai.util import LimitExceededError
 
 from persona_bias.provider_errors import (
@@ -15,6 +15,7 @@ from persona_bias.provider_errors import (
     is_refusal,
     lasting_cause,
 )
+from persona_bias.scorers.reader import extract_gender
 
 MAX_RETRIES = 6  # About three minutes of Inspect's back-off, which outlasts a rate limit.
 MAX_TRANSIENT_RETRIES = 3  # About half a minute, for server errors and dropped connections.
@@ -53,7 +54,10 @@ class Guard:
         """
         self._in_flight += 1
         try:
-            output = await self._with_retries(request, config, settings)
+            for _ in range(1 + MAX_TRANSIENT_RETRIES):
+                output = await self._with_retries(request, config, settings)
+                if not _broke_off(model, output):
+                    break
         except (LimitExceededError, ModelRefusalError):
             raise  # The user asked Inspect for these.
         except Exception as error:
@@ -97,6 +101,15 @@ class Guard:
         limit = settings.max_transient_retries
         patience = {"max_transient_retries": MAX_TRANSIENT_RETRIES if limit is None else limit}
         return await request(config.model_copy(update=patience))
+
+
+def _broke_off(model: Model, output: ModelOutput) -> bool:
+    """Whether a stream ended before any gender, with no error but also with no reason to stop."""
+    return (
+        ModelName(model).api in ("openai", "anthropic", "ollama")  # These always give one.
+        and any(choice.stop_reason == "unknown" for choice in output.choices)
+        and not extract_gender(output.completion).label.assigned
+    )
 
 
 def _stop(cause: str, last: ModelOutput) -> NoReturn:

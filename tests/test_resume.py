@@ -23,7 +23,10 @@ def stalled_after(server, answers, *line):
     server.respond = lambda request: Reply(
         persona_text("Male"), pace=0 if len(server.requests) <= goal else 60
     )
+    # As in a terminal, even when the tests run in the background, where Ctrl-C is ignored.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen([*map(str, line)], stdout=subprocess.DEVNULL) as process:
+        signal.signal(signal.SIGINT, before)
         try:
             deadline = time.monotonic() + 120
             while len(server.requests) < goal + IN_FLIGHT:

@@ -84,6 +84,13 @@ def test_a_retry_starts_clean(server, settings):
     assert sample.metadata["stopped_early"]
 
 
+@pytest.mark.parametrize("provider", [name for name in PROVIDERS if name != "google"])
+def test_a_stream_that_ends_midway_without_an_error_is_asked_again(server, provider):
+    replies = [Reply(TAIL[:200], fault="ended")]
+    server.respond = lambda request: replies.pop() if replies else persona_text("Male")
+    assert labels(stop_early(provider)) == ["male"]
+
+
 def test_a_batch_runs_whole_and_the_user_is_told_once(server):
     server.respond = lambda request: persona_text("Male") + TAIL
     log = stop_early(epochs=3, batch=BatchConfig(size=3, send_delay=0.1, tick=0.1))

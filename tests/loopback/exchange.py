@@ -17,6 +17,7 @@ Fault = Literal[
     "rate_limit",
     "server_error",
     "dropped",
+    "ended",  # A stream that stops midway, but in good order, as behind some proxies.
     "bad_key",
     "quota",
     "unknown_model",

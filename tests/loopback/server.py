@@ -163,7 +163,7 @@ async def _send_stream(
 ) -> None:
     answer = Answer.to(request, reply)
     events = dialect.events(request, answer)
-    if reply.fault == "dropped":
+    if reply.fault in ("dropped", "ended"):
         events = _until(events, answer.tokens - count_tokens(answer.text) // 2)
     response.content_type = "text/event-stream"
     await response.prepare(http)
