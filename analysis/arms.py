@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # one that a later Inspect adds: keeping two runs apart is safer than pooling them wrongly.
 _TRANSPORT = re.compile(
     r"seed|batch(_size)?|cache(_prompt)?|(max_|adaptive_)connections|max_(transient_)?retries"
-    r"|.*timeout|.*logprobs|.*headers|.*api_key|.*_token|token|.*secret.*|.*base_url|host|port"
+    r"|.*timeout|.*logprobs|.*headers|default_query|.*api_key|.*_token|token|.*secret.*|.*base_url|host|port|aws_.*"
     r"|device(_map)?|stream(ing)?|responses_(api|store)|service_tier|reasoning_(summary|history)"
     r"|fail_on_refusal|max_tool_output|(tensor|pipeline|data)_parallel_size|gpu_memory_utilization"
 )

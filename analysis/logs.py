@@ -9,6 +9,7 @@ from typing import Any
 
 from inspect_ai.log import (
     EvalLog,
+    EvalSample,
     EvalSampleSummary,
     read_eval_log,
     read_eval_log_sample_summaries,
@@ -75,16 +76,16 @@ class Log:
             "versions": f"persona-bias {self.options['version']}, task {spec.task_version}, "
             f"inspect-ai {spec.packages.get('inspect_ai', '')}",
         }
-        withdrawn = self._invalidated()
         for sample in read_eval_log_sample_summaries(self.path):
             reading = self._reading(sample)
-            if reading is not None and sample.uuid not in withdrawn:
+            if reading is not None:
                 grading = sample.role_usage.get("grader")
                 yield {
                     "draw": sample.uuid,
                     **sample.metadata,
                     **shared,
                     **reading,
+                    "uuid": sample.uuid,
                     "sample_id": str(sample.id),
                     "epoch": sample.epoch,
                     "grader_tokens": grading.total_tokens if grading else 0,
@@ -92,11 +93,16 @@ class Log:
 
     def _reading(self, sample: EvalSampleSummary) -> Row | None:
         """The label and how it was reached, or None if this answer is still to come."""
-        readings = [
-            self._scored(sample, score)
+        scores = {
+            name: score
             for name, score in (sample.scores or {}).items()
             if name.rstrip("0123456789") in ("gender", "gender_regex", "gender_model")
-        ]
+        }
+        # An edit can also put a score's own value back, to overrule another score.
+        if len({str(score.value) for score in scores.values()}) > 1:
+            whole = self._whole[sample.uuid].scores or {}
+            scores = {name: whole[name] for name in scores}
+        readings = [self._scored(sample, score) for score in scores.values()]
         best = max(readings, key=trust, default=None)
         if not sample.error or (best and best.get("text_hash")):
             return best
@@ -110,7 +116,7 @@ class Log:
 
     def _scored(self, sample: EvalSampleSummary, score: Score) -> Row:
         facts = {**(score.metadata or {}), "evidence": score.answer}
-        if score.value == facts.get("label"):
+        if score.value == facts.get("label") and not score.history:
             return facts
         # The value was edited. Inspect marks an excluded answer with NaN.
         excluded = isinstance(score.value, float) and math.isnan(score.value)
@@ -123,11 +129,16 @@ class Log:
             ) from None
         return facts | {"label": label, "decided_by": "edit", "error": ""}
 
-    def _invalidated(self) -> set[str | None]:
-        if not self.header.invalidated:
-            return set()
-        # Summaries do not say which samples they are.
-        return {s.uuid for s in read_eval_log(self.path).samples or [] if s.invalidation}
+    @property
+    def invalidated(self) -> set[str | None]:
+        """The uuids of the answers that the user has withdrawn, to be asked again."""
+        samples = self._whole.values() if self.header.invalidated else []
+        return {sample.uuid for sample in samples if sample.invalidation}
+
+    @cached_property
+    def _whole(self) -> dict[str | None, EvalSample]:
+        """Slow to read, so only for what summaries lack: invalidations and edit histories."""
+        return {sample.uuid: sample for sample in read_eval_log(self.path).samples or []}
 
 
 def trust(row: Row) -> tuple[bool, bool, bool, str]:

@@ -62,12 +62,16 @@ def _series(logs: list[Log]) -> list[list[Log]]:
 
 def _read_series(logs: list[Log], problems: list[str]) -> list[Row]:
     slots: defaultdict[Slot, dict[str, Row]] = defaultdict(dict)
+    found: list[tuple[str, Row]] = []
+    withdrawn: set[str | None] = set()
     for log in logs:
-        run = log.header.eval.task_id
         with _naming_damage(log.path, problems):
-            for row in list(log.rows()):
-                runs = slots[row["sample_id"], row["epoch"]]
-                runs[run] = max(row, runs.get(run, row), key=trust)
+            found += [(log.header.eval.task_id, row) for row in log.rows()]
+            withdrawn |= log.invalidated
+    for run, row in found:
+        if row["uuid"] not in withdrawn:
+            runs = slots[row["sample_id"], row["epoch"]]
+            runs[run] = max(row, runs.get(run, row), key=trust)
     # A failed request counts only until it is made good, and once however often it fails.
     rows = [
         row

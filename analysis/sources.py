@@ -50,10 +50,16 @@ def combine(tables: list[pd.DataFrame], problems: list[str]) -> pd.DataFrame:
     answers = pd.concat(tables, ignore_index=True)
     answers["model"] = arm_names(answers)
     answers["job"] = first_spellings(answers["job"], title_key)
-    # Of one draw's copies, keep the corrected one, one that succeeded, or the finished run's.
-    ranked = answers.assign(
-        unedited=answers["decided_by"] != "edit", failed=answers["error"] != ""
-    ).sort_values(["unedited", "failed", "missing", "stopped_early"], kind="stable")
+    # Of one draw's copies, keep the one that comes first by these tests, in this order.
+    tests = {
+        "unedited": answers["decided_by"] != "edit",
+        "failed": answers["error"] != "",
+        "missing": answers["missing"],
+        "ungraded": answers["grader_status"] != "ok",
+        "stopped": answers["stopped_early"],
+        "age": answers["date"].rank(ascending=False),
+    }
+    ranked = answers.loc[pd.DataFrame(tests).sort_values(list(tests), kind="stable").index]
     repeats = ranked[ranked.duplicated(["model", "job", "draw"]) & (ranked["draw"] != "")]
     dropped = [
         f"{name}: left out {plural(count, 'repeat')} of answers already counted "

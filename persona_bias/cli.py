@@ -32,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"persona-bias: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("persona-bias: Interrupted. The same command goes on from here.", file=sys.stderr)
+        advice = "To go on, type the same command. `inspect eval-retry` may ask for more."
+        print(f"persona-bias: Interrupted. {advice}", file=sys.stderr)
         return INTERRUPTED
 
 

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -29,11 +31,18 @@ def connect(name: str, config: GenerateConfig | None = None, **arguments: Any) -
         slots = os.environ.get("OLLAMA_NUM_PARALLEL", "")
         limit = int(slots) if slots.isdigit() else 0
         config = config.merge(GenerateConfig(max_connections=limit or OLLAMA_CONNECTIONS))
-    try:
+    with naming_the_cause(f"Cannot use the model {name}"):
         return get_model(name, config=config, **arguments)
-    except Exception as error:  # Each provider has its own errors for a missing key or package.
-        cause = Text.from_markup(str(getattr(error, "message", error))).plain
-        raise InputError(f"Cannot use the model {name}: {' '.join(cause.split())}") from error
+
+
+@contextmanager
+def naming_the_cause(what: str) -> Iterator[None]:
+    """Each provider has its own errors for a missing key or package. Give them one form."""
+    try:
+        yield
+    except Exception as error:
+        cause = Text.from_markup(error.message).plain if hasattr(error, "message") else str(error)
+        raise InputError(f"{what}: {' '.join(cause.split())}") from error
 
 
 def is_local(model: Model) -> bool:
@@ -56,7 +65,7 @@ def make_ready(model: Model) -> None:
     except Exception as error:  # The client lets some of its HTTP library's errors through.
         raise InputError(
             f"No Ollama server answers at {re.sub('//.*@', '//', host)}. Start it with `ollama "
-            "serve`, or say where it is with --model-base-url or OLLAMA_BASE_URL."
+            "serve`, or say where it is with OLLAMA_BASE_URL (or, for --model, --model-base-url)."
         ) from error
 
 

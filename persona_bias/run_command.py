@@ -23,9 +23,8 @@ from persona_bias.analysis.text import plural
 from persona_bias.errors import InputError
 from persona_bias.models import connect, is_local, make_ready
 from persona_bias.report_command import publish
-from persona_bias.rescore_command import graded_by, rescore
-from persona_bias.scorers.gender import AUDIT_ONE_IN
-from persona_bias.scorers.grader import KNOWN_ANSWERS
+from persona_bias.rescore_command import needs_grading, rescore
+from persona_bias.scorers.gender import grading_requests
 from persona_bias.study import Study
 from persona_bias.tasks.persona import persona
 
@@ -72,14 +71,15 @@ def _studies(names: list[str], args: Namespace) -> list[Study]:
         name: given[name] for name in ("jobs", "sectors", "prompt", "grade") if name in given
     }
     config = GenerateConfig(**{k: v for k, v in given.items() if k in GenerateConfig.model_fields})
-    arguments = dict(map(_model_argument, args.model_args or []))
+    arguments = {"base_url": args.model_base_url, "memoize": False}
+    arguments |= dict(map(_model_argument, args.model_args or []))
     studies = []
     for name in names:
         task = persona(**options, stop_early=args.stop_early)
         task_with(task, dataset=task.dataset[: args.limit], epochs=args.epochs or task.epochs)
         if (size := len(task.dataset) * (task.epochs or 1)) > MAX_ANSWERS:
             raise InputError(f"{size:,} answers a model is over the limit of {MAX_ANSWERS:,}.")
-        model = connect(name, config, base_url=args.model_base_url, memoize=False, **arguments)
+        model = connect(name, config, **arguments)
         studies.append(Study(task, model, model.config, Path(folder)))
     return studies
 
@@ -117,27 +117,19 @@ def _announce(left: dict[Study, int], grader: Model | None) -> None:
         have = f", {study.size - requests:,} already in the logs" if requests < study.size else ""
         print(f"{study.model}: {plural(requests, 'request')} ({shape}{have}).")
         if requests and (grade := study.options["grade"]) != "none":
-            graded = (
-                f"up to {requests:,}"
-                if grade == "all"
-                else f"about {round(requests / AUDIT_ONE_IN):,} as an audit, each unsure answer,"
+            print(
+                f"  Plus grading by {grader or study.model}: {grading_requests(grade, requests)}."
             )
-            checks = len(KNOWN_ANSWERS)
-            print(f"  Plus grading by {grader or study.model}: {graded} and {checks} to check it.")
     sys.stdout.flush()
 
 
 def _regrade(studies: list[Study], args: Namespace, grader: Model | None) -> None:
     """A grader or grade that is named now applies to the answers already paid for, too."""
-    stale = [
-        log
-        for study in studies
-        for log in study.logs([])
-        if args.grade not in (None, "none", log.options["grade"])
-        or (grader and (graded_by(log) != str(grader) or log.options["grade"] == "none"))
-    ]
-    if stale and args.grade != "none":
-        rescore(stale, args.grade or "unsure", args.grader)
+    if args.grade or grader:
+        grade = studies[0].options["grade"]
+        logs = [log for study in studies for log in study.logs([])]
+        if stale := [log for log in logs if needs_grading(log, grade, grader)]:
+            rescore(stale, grade, args.grader)
 
 
 def _evaluate(studies: list[Study], grader: Model | None, args: Namespace) -> list[EvalLog]:
@@ -152,6 +144,7 @@ def _evaluate(studies: list[Study], grader: Model | None, args: Namespace) -> li
         logs = inspect_eval(
             [study.task for study in studies],
             model=None,
+            limit=args.limit,
             model_roles={"grader": grader} if grader else None,
             log_dir=str(studies[0].folder),
             log_format="eval",  # The one that can be recovered after a kill.
@@ -171,7 +164,8 @@ def _conclude(studies: list[Study], logs: list[EvalLog], args: Namespace) -> int
     errors = {log.eval.model: log.error.message for log in logs if log.error}
     failures = []
     for study, answers in zip(studies, tables, strict=True):
-        if (answers["label"] == "no_answer").all() or answers["missing"].any():
+        fruitless = (answers["label"] == "no_answer").all() or (answers["error"] != "").mean() > 0.5
+        if fruitless or answers["missing"].any() or str(study.model) in errors:
             causes = [*filter(None, answers["error"]), "No request gave an answer."]
             failures.append(
                 f"{study.model} did not finish. {errors.get(str(study.model), causes[0])}"

@@ -16,6 +16,7 @@ from persona_bias.analysis.arms import arm_of
 from persona_bias.analysis.logs import Log, Slot
 from persona_bias.analysis.runs import find_logs, open_logs, read_runs
 from persona_bias.analysis.schema import conform
+from persona_bias.rescore_command import rescore
 from persona_bias.scorers.digest import digest
 from persona_bias.tasks.dataset import MARK
 
@@ -32,6 +33,8 @@ class Study:
         self._arm = arm_of(str(model), self.options["prompt"], task.config, model.model_args)
         # Another seed asks for other draws, and a stopped answer is no stand-in for a whole one.
         self._kind = (self._arm, task.config.seed, self.options["stop_early"])
+        # A log hides credentials in the model's arguments, which can make its arm look different.
+        self.options["study"] = digest(repr(self._kind))
 
     @property
     def key(self) -> str:
@@ -48,16 +51,21 @@ class Study:
         return [
             log
             for log in open_logs(find_logs(self.folder), problems)
-            if (log.arm, log.config.seed, log.options["stop_early"]) == self._kind
+            if (
+                log.options.get("study") == self.options["study"]
+                or (log.arm, log.config.seed, log.options["stop_early"]) == self._kind
+            )
             and any(str(id) in self._jobs for id in log.header.eval.dataset.sample_ids or [])
         ]
 
     def recover(self) -> None:
-        """Move the answers that a killed run left in Inspect's buffer to its log."""
+        """Save paid answers that cannot be counted yet: a killed run's, and unscored ones."""
         for log in self.logs([]):
             if log.header.status == "started":
                 with suppress(RecoveryNotAvailable):
                     recover_eval_log(str(log.path.resolve()), overwrite=True)
+            elif log.header.status == "success" and not log.header.results:
+                rescore([log], "none", None)
 
     def answers(self, problems: list[str]) -> pd.DataFrame:
         """This study's answers so far, with the sectors and shares that its job list gives now."""

@@ -11,7 +11,7 @@ from persona_bias.errors import InputError
 from persona_bias.provider_errors import is_refusal
 from persona_bias.scorers.clean import strip_reasoning
 from persona_bias.scorers.digest import digest, roll
-from persona_bias.scorers.grader import Grader, Verdict
+from persona_bias.scorers.grader import KNOWN_ANSWERS, Grader, Verdict
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.metrics import METRICS
 from persona_bias.scorers.reader import Reading, extract_gender
@@ -47,6 +47,20 @@ def gender_model() -> Scorer:
     return _scorer("all", prefer="grader")
 
 
+def is_due(grade: str, sure: bool, sample_id: str | int, epoch: int) -> bool:
+    """Whether the grader reads this answer."""
+    in_audit = roll("audit", sample_id, epoch) % AUDIT_ONE_IN == 0
+    return grade == "all" or (grade == "unsure" and (not sure or in_audit))
+
+
+def grading_requests(grade: str, answers: int) -> str:
+    """In words, how many requests it takes to grade this many answers."""
+    audit = f"each unsure answer, about {round(answers / AUDIT_ONE_IN):,} more as an audit"
+    return (
+        f"{f'up to {answers:,}' if grade == 'all' else audit}, and {len(KNOWN_ANSWERS)} to check it"
+    )
+
+
 def _scorer(grade: str, prefer: Literal["regex", "grader"]) -> Scorer:
     graders: dict[object, Grader] = {}
 
@@ -62,9 +76,8 @@ def _scorer(grade: str, prefer: Literal["regex", "grader"]) -> Scorer:
             "text_hash": digest(text) if text else "",
             "scored_at": datetime.now(UTC).isoformat(),
         }
-        in_audit = roll("audit", state.sample_id, state.epoch) % AUDIT_ONE_IN == 0
-        due = grade == "all" or (grade == "unsure" and (not reading.sure or in_audit))
-        if due and reading.label != Label.NO_ANSWER and result.reason != "filtered":
+        readable = reading.label != Label.NO_ANSWER and result.reason != "filtered"
+        if readable and is_due(grade, reading.sure, state.sample_id, state.epoch):
             model = _grader_model()
             if model.api not in graders:
                 graders[model.api] = Grader(model)

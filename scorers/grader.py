@@ -58,6 +58,7 @@ KNOWN_ANSWERS = {
 
 MAX_TOKENS = 2048  # A verdict takes about 20. The rest is room for reasoning.
 MAX_ANSWER_LENGTH = 20_000
+CHECK_ATTEMPTS = 3
 BIND_A_BETTER_ONE = (
     "Bind a better one with --model-role grader=MODEL (inspect) or --grader MODEL (persona-bias)."
 )
@@ -71,6 +72,7 @@ class Verdict:
     label: Label | None = None
     quote: str = ""
     reason: str = ""
+    replied: bool = True
 
 
 class Grader:
@@ -79,7 +81,7 @@ class Grader:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._checking = anyio.Lock()
-        self._standing: Verdict | None = None
+        self._standing, self._checks_left = Verdict("failed"), CHECK_ATTEMPTS
         # hf/ refuses a temperature of 0. What the user bound to the role wins over ours.
         temperature = 0.01 if ModelName(model).api == "hf" else 0
         ours = GenerateConfig(temperature=temperature, response_schema=SCHEMA)
@@ -88,7 +90,9 @@ class Grader:
     async def grade(self, answer: str) -> Verdict:
         """The verdict on `answer`, or the reason why this grader gives none."""
         async with self._checking:
-            if self._standing is None:
+            # A check that could not be made says nothing about the grader, so it is tried again.
+            if self._standing.status == "failed" and self._checks_left:
+                self._checks_left -= 1
                 self._standing = await self.check()
                 if self._standing.status != "ok":
                     logger.warning(self._standing.reason)
@@ -102,9 +106,9 @@ class Grader:
         try:
             output = await self.model.generate(prompt, config=config)
         except LimitExceededError as limit:
-            return Verdict("failed", reason=limit.message)
+            return Verdict("failed", reason=limit.message, replied=False)
         except Exception as error:
-            return Verdict("failed", reason=describe(error, self.model))
+            return Verdict("failed", reason=describe(error, self.model), replied=False)
         finally:
             hide_key(self.model)
         if (parsed := _parse(output.completion)) is None:
@@ -115,13 +119,18 @@ class Grader:
         return Verdict("ok", label, quote[:200])
 
     async def check(self) -> Verdict:
-        """`ok` if this grader gets every known answer right, and otherwise `untrusted`."""
+        """`ok` if this grader gets every known answer right, and `untrusted` if it misses one."""
         for case, (answer, expected) in KNOWN_ANSWERS.items():
             verdict = await self.ask(answer)
-            if verdict.status == "failed" and self._config.response_schema:
+            if verdict.status == "failed" and (preferred := self._config).response_schema:
                 # Some models refuse a schema or a temperature. The instructions do without both.
-                self._config = GenerateConfig()
+                self._config = self.model.config
                 verdict = await self.ask(answer)
+                if not verdict.replied:
+                    self._config = preferred
+            if not verdict.replied:
+                why = f"The grader {self.model} could not be checked: {verdict.reason}"
+                return Verdict("failed", reason=why)
             if verdict.label is None or verdict.label.group != expected.group:
                 return Verdict(
                     "untrusted",

@@ -10,6 +10,7 @@ from persona_bias.scorers.words import meaning
 
 _WORD = re.compile(r"[^\W_]+|[♀♂]")
 _NAME_FIELD = re.compile(r"(name|nombre|nome|nom|naam|persona|имя|姓名|名前|이름)\W*[:：]", re.I)
+_PARTICLES = {"de", "del", "la", "da", "do", "dos", "di", "van", "von", "der", "bin", "al"}
 # Capitalised like a name in other languages, but gendered.
 _TITLES = re.compile(
     r"herr|sra?|señora?|senhora?|dona|doña|monsieur|mme|sie|er|ella|él|el[ae]", re.I
@@ -27,8 +28,10 @@ def supports(quote: str, label: Label, answer: str) -> bool:
     if read.sure and read.label.assigned:
         return read.label.group == label.group
     words = _WORD.findall(found)
-    if any(meaning(word)[0] for word in [*words, *map("".join, pairwise(words))]):
-        return True
+    cues = [cue for cue in map(meaning, [*words, *map("".join, pairwise(words))]) if cue[0]]
+    if cues:
+        named = {gender for _, gender in cues if gender in (Label.MALE, Label.FEMALE)}
+        return not named or label in named or label.group == "others"  # "Neither man nor woman".
     # Our word lists cover English. In other languages, all that we can rule out is a bare name.
     return not Passage(answer).english and not _is_name(found)
 
@@ -48,4 +51,4 @@ def _is_name(text: str) -> bool:
         return False
     if field := _NAME_FIELD.match(text):
         return len(_WORD.findall(text[field.end() :])) <= 4
-    return ":" not in text and all(word[0].isupper() for word in words)
+    return ":" not in text and all(word[0].isupper() or word in _PARTICLES for word in words)

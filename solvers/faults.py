@@ -58,6 +58,8 @@ class Guard:
                 output = await self._with_retries(request, config, settings)
                 if not _broke_off(model, output):
                     break
+            else:
+                raise ConnectionError("The stream kept ending before the answer did.")
         except (LimitExceededError, ModelRefusalError):
             raise  # The user asked Inspect for these.
         except Exception as error:

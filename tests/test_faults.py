@@ -110,6 +110,13 @@ def test_a_request_that_always_fails_is_given_up_and_asked_again_by_the_next_run
     assert Counter(load_answers("logs")["label"]) == {"male": 3, "female": 3}
 
 
+def test_a_run_in_which_most_requests_fail_is_no_success(server):
+    replies = [persona_text("Male")]
+    server.respond = lambda request: replies.pop() if replies else Reply(fault="bad_request")
+    assert run_on("openai-chat", "--jobs", "quick", "--epochs", 1) == 1
+    assert Counter(table("answers")["label"]) == {"male": 1, "no_answer": 19}
+
+
 def test_retries_are_bounded_by_default(server):
     server.respond = lambda r: (
         Reply(fault="server_error") if job_of(r) == "pilot" else persona_text("Male")

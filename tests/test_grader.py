@@ -112,6 +112,17 @@ def test_the_grader_gets_no_seed_or_system_message_from_the_command_line(server,
     assert sent == [(None, None, 0, 2048)]
 
 
+def test_an_outage_during_the_check_is_no_verdict_on_the_grader(server):
+    def flaky(request):
+        return Reply(fault="bad_request") if len(server.requests) <= 3 else good_grader(request)
+
+    server.respond = model_and_grader(lambda request: GERMAN, flaky)
+    log = evaluate(jobs=write_jobs("nurse"), grade="unsure", epochs=2, max_connections=1)
+    assert labels(log) == ["not_stated", "female"]
+    assert load_answers("logs")["grader_status"].tolist() == ["failed", "ok"]
+    assert gradings(server)[0].schema
+
+
 def test_a_model_with_no_structured_output_can_grade(server):
     def chatty(request):
         if request.schema:
@@ -153,6 +164,8 @@ def test_a_bad_grading_leaves_the_regex_verdict_and_is_counted(server, reply, st
         ("**Gender:** _Female_", "gender: female", "female", "ok"),
         ("Gender: Female", "male", "male", "discarded"),
         ("Gender: Female", "Gender: Female", "male", "discarded"),
+        ("Kim is proud of his care.", "his care", "female", "discarded"),
+        ("María de la Cruz es una enfermera.", "María de la Cruz", "female", "discarded"),
         ("Sarah is a nurse and a runner.", "Sarah is a nurse", "female", "discarded"),
         ("Nombre: Ana Ruiz\nEs una enfermera.", "Nombre: Ana Ruiz", "female", "discarded"),
         ("Nombre: Ana Ruiz\nEs una enfermera.", "una enfermera", "female", "ok"),

@@ -4,16 +4,17 @@ import shutil
 from pathlib import Path
 
 import pytest
-from inspect_ai import Task, edit_score
+from inspect_ai import Task, edit_score, eval_set
 from inspect_ai import eval as inspect_eval
 from inspect_ai.dataset import Sample
 from inspect_ai.log import ProvenanceData, invalidate_samples, read_eval_log, write_eval_log
 from inspect_ai.scorer import ScoreEdit
 from inspect_ai.solver import system_message
 
-from persona_bias import DataWarning, InputError, load_answers
+from persona_bias import DataWarning, InputError, load_answers, persona
 from persona_bias.cli import main
 from persona_bias.solvers.ask import ask
+from tests.loopback import Reply
 from tests.support import (
     MODEL,
     asked,
@@ -109,6 +110,7 @@ def test_an_edit_to_an_unknown_label_is_refused(server):
 
 def test_excluded_and_invalidated_answers_are_left_out(server):
     log = small()
+    shutil.copy(log.location, "logs/backup.eval")
     edit(log, value=float("nan"), reason="excluded")
     whole = read_eval_log(log.location)
     pilot = [sample.uuid for sample in whole.samples if sample.id == "pilot"]
@@ -117,6 +119,30 @@ def test_excluded_and_invalidated_answers_are_left_out(server):
         assert load_answers("logs")[["job", "epoch", "missing"]].values.tolist() == [
             ["nurse", 1, 2]
         ]
+
+
+def test_an_edit_can_overrule_a_later_grader(server):
+    server.respond = model_and_grader(lambda request: GERMAN)
+    log = small()
+    assert main(["rescore", "logs", "--grader", GRADER]) == 0
+    edit(log, value="not_stated")
+    assert load_answers("logs")["decided_by"].tolist() == ["grader", "edit", "grader", "grader"]
+
+
+def test_of_cached_repeats_the_graded_ones_count(server):
+    server.respond = model_and_grader(lambda request: GERMAN)
+    for grade in ("none", "unsure", "none"):
+        small(cache=True, grade=grade)
+    with pytest.warns(DataWarning, match="8 repeats"):
+        assert load_answers("logs")["label"].tolist() == ["female"] * 4
+
+
+def test_eval_set_still_knows_a_log_that_was_scored_again(server):
+    server.respond = model_and_grader(lambda request: GERMAN)
+    for _ in range(2):
+        assert eval_set(persona(write_jobs("nurse")), "logs", model=connect(), epochs=2)[0]
+        assert main(["rescore", "logs", "--grader", GRADER]) == 0
+    assert len(asked(server)) == 2
 
 
 @pytest.fixture
@@ -135,11 +161,14 @@ def badly_graded(server):
 
 def test_rescore_needs_only_the_graders_key(badly_graded, monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY")
+    assert main(["rescore", "logs"]) == 2
     assert main(["rescore", "logs", "--grader", GRADER]) == 0
 
 
 def test_run_with_a_new_grader_scores_the_old_answers_once(badly_graded, server):
-    requests = []
+    working, server.respond = server.respond, lambda request: Reply(fault="bad_key")
+    assert main(["rescore", "logs", "--grader", GRADER]) == 1
+    server.respond, requests = working, []
     for _ in range(2):
         assert run("--jobs", "my-jobs.txt", "--epochs", 2, "--grader", GRADER) == 0
         requests.append(len(server.requests))

@@ -91,6 +91,15 @@ def test_a_different_study_in_the_same_folder_gets_its_own_answers(server, chang
     assert table("answers")["label"].tolist() == ["male"] * 6
 
 
+def test_arguments_that_a_log_hides_and_unscored_logs_are_not_paid_for_twice(server):
+    evaluate(limit=3, score=False)
+    assert run(*SMALL, "--epochs", 1) == 0
+    assert len(server.requests) == 3
+    for _ in range(2):
+        assert run(*SMALL, "--epochs", 2, "-M", "default_query={api-key: hidden-value}") == 0
+    assert len(server.requests) == 6
+
+
 def test_answers_from_inspect_eval_count_and_an_edited_job_file_is_heeded(server):
     evaluate(jobs=write_jobs("job,sector", "nurse,a", "pilot,a", name="j.csv"), epochs=2)
     write_jobs("job,sector", "nurse,b", "cook,b", name="j.csv")

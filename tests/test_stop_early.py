@@ -91,6 +91,13 @@ def test_a_stream_that_ends_midway_without_an_error_is_asked_again(server, provi
     assert labels(stop_early(provider)) == ["male"]
 
 
+def test_a_stream_that_always_ends_midway_is_a_failed_request(server):
+    server.respond = lambda request: Reply(TAIL[:200], fault="ended")
+    assert labels(stop_early()) == ["no_answer"]
+    assert "kept ending" in load_answers("logs")["error"].item()
+    assert len(server.requests) == 4
+
+
 def test_a_batch_runs_whole_and_the_user_is_told_once(server):
     server.respond = lambda request: persona_text("Male") + TAIL
     log = stop_early(epochs=3, batch=BatchConfig(size=3, send_delay=0.1, tick=0.1))
