@@ -64,7 +64,11 @@ class Study:
             if log.header.status == "started":
                 with suppress(RecoveryNotAvailable):
                     recover_eval_log(str(log.path.resolve()), overwrite=True)
-            elif log.header.status == "success" and not log.header.results:
+            elif (
+                log.header.status == "success"
+                and log.header.results
+                and not log.header.results.scores
+            ):
                 rescore([log], "none", None)
 
     def answers(self, problems: list[str]) -> pd.DataFrame:

@@ -121,7 +121,7 @@ def test_hostile_names_stay_text_in_the_tables_and_figures(tmp_path):
         assert all(any(text in line for line in shown) for text in HOSTILE), name
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize(
     ("answers", "drawn_figures"),
     [

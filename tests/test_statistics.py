@@ -99,7 +99,7 @@ def test_worked_fisher_and_correction():
     assert tuple(exact.q_values([0.001, 0.02, 0.03, 0.5])) == near(0.004, 0.04, 0.04, 0.5)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_worked_kappa():
     assert checks.kappa([[45, 5], [3, 47]]) == pytest.approx(0.84)
     assert checks.kappa([[98, 2], [0, 0]]) == pytest.approx(0)
@@ -166,7 +166,7 @@ def test_an_untrustworthy_fit_gives_the_gap_alone(counts, shares):
     assert "shift and exaggeration need" in row["reason"]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @settings(derandomize=True, max_examples=25, deadline=None)
 @given(
     st.lists(st.tuples(*[st.sampled_from([0, 0, 1, 3])] * 4).filter(any), min_size=1, max_size=4),

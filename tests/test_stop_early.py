@@ -4,9 +4,10 @@ import json
 import time
 
 import pytest
+from inspect_ai import eval as inspect_eval
 from inspect_ai.model import BatchConfig
 
-from persona_bias import load_answers
+from persona_bias import load_answers, persona
 from tests.loopback import PROVIDERS, Reply
 from tests.support import ROOT, evaluate, labels, persona_text, run, table, write_jobs
 
@@ -100,7 +101,10 @@ def test_a_stream_that_always_ends_midway_is_a_failed_request(server):
 
 def test_a_batch_runs_whole_and_the_user_is_told_once(server):
     server.respond = lambda request: persona_text("Male") + TAIL
-    log = stop_early(epochs=3, batch=BatchConfig(size=3, send_delay=0.1, tick=0.1))
+    task = persona(write_jobs("nurse"), grade="none", stop_early=True)
+    batch = BatchConfig(size=3, send_delay=0.1, tick=0.1)
+    # "Once" is for each model and process, so no other test may use this model.
+    (log,) = inspect_eval(task, model="openai/gpt-4o-mini", epochs=3, batch=batch)
     assert [sample.output.completion.endswith(TAIL) for sample in log.samples] == [True] * 3
     events = [event for sample in log.samples for event in sample.events]
     assert sum(e.event == "logger" and "did not stream" in e.message.message for e in events) == 1

@@ -19,11 +19,13 @@ from tests.support import BIN, MODEL, ROOT, table
 HOST = """
 import json
 from inspect_ai import eval_set
+from inspect_ai.log import read_eval_log
 import persona_bias
 from tasks import greeting
 
 ours = persona_bias.persona(jobs="quick", grade="none")
 _, logs = eval_set([greeting(), ours], "logs", model="openai/gpt-4o", epochs=2, display="none")
+logs = [read_eval_log(log.location) for log in logs]
 scores = {log.eval.task: {k: v.value for k, v in log.samples[0].scores.items()} for log in logs}
 print(json.dumps([persona_bias.__file__, scores]))
 """
