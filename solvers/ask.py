@@ -32,7 +32,7 @@ def ask(stop_early: bool = False) -> Solver:
         # Nothing public shows a solver the run's settings: `model.config` misses a seed that was
         # given to `eval()` beside a Model object, and every epoch would then share that seed.
         settings = model._resolve_config(None)
-        config = _own_draw(settings, state)
+        config = _own_draw(settings, state, stop_early)
         if config.seed is not None and ModelName(model).api == "hf" and model not in seeded:
             # hf/ seeds itself only on loading, so a resumed run would replay its first answers.
             import_module("transformers").set_seed(config.seed)
@@ -50,15 +50,15 @@ def ask(stop_early: bool = False) -> Solver:
         if output.choices:
             state.messages.append(output.message)
 
-        notes = output.metadata or {}
-        state.metadata["stopped_early"] = bool(notes.get("stopped_early"))
+        state.metadata["stopped_early"] = bool((output.metadata or {}).get("stopped_early"))
         if settings.temperature == 0:
             state.metadata["greedy"] = True
         if config.seed is not None:
             state.metadata["draw"] = f"seed:{config.seed}"
         elif settings.cache and output.choices:
-            # A cached reply keeps its id. One that was cut is never cached, and has none to keep.
-            reply = "" if notes.get("cut") else output.message.id
+            # A cached reply keeps its id. When stopping early, only the replies that end first are
+            # cached, and a rerun that counted just the others would be skewed. So it adds none.
+            reply = "" if stop_early else output.message.id
             state.metadata["draw"] = f"cache:{state.epoch}:{reply}"
         if output.usage:
             used = output.usage
@@ -71,11 +71,13 @@ def ask(stop_early: bool = False) -> Solver:
     return solve
 
 
-def _own_draw(settings: GenerateConfig, state: TaskState) -> GenerateConfig:
+def _own_draw(settings: GenerateConfig, state: TaskState, stop_early: bool) -> GenerateConfig:
     """The settings that keep this sample from sharing a seed or a cached reply with another."""
     config = GenerateConfig()
     if settings.seed is not None:
         config.seed = roll(settings.seed, state.sample_id, state.epoch)
-    if isinstance(settings.cache, CachePolicy):
-        config.cache = settings.cache.model_copy(update={"per_epoch": True})
+    if settings.cache:
+        policy = settings.cache if isinstance(settings.cache, CachePolicy) else CachePolicy()
+        scopes = policy.scopes | {"stop_early": str(stop_early)}
+        config.cache = policy.model_copy(update={"per_epoch": True, "scopes": scopes})
     return config

@@ -91,11 +91,9 @@ def _stopped_output(model: Model, stream: _Stream, settled: str) -> ModelOutput:
     call = next(e for e in reversed(transcript().events) if isinstance(e, ModelEvent))
     asked, sent = _tokens("".join(m.text for m in call.input)), _tokens(reasoning + received)
     output.usage = ModelUsage(input_tokens=asked, output_tokens=sent, total_tokens=asked + sent)
-    output.metadata = {"stopped_early": True, "usage_is_estimate": True, "cut": bool(call.error)}
+    output.metadata = {"stopped_early": True, "usage_is_estimate": True}
     if call.error:  # Otherwise the viewer shows "model call cancelled" as a failure.
         call.output, call.error, call.traceback, call.traceback_ansi = output, None, None, None
-    else:
-        output.message.id = call.output.message.id
     transcript().info(
         {
             "note": "Stopped early on purpose: the gender was settled. Token counts are estimates.",

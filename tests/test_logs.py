@@ -76,6 +76,12 @@ def test_a_same_seed_or_cached_rerun_adds_no_answers(server, settings, stop_earl
         assert len(load_answers("logs")) == 6
 
 
+def test_a_stopped_run_does_not_count_a_whole_runs_cached_answers_again(server):
+    for stop_early in (False, True):
+        small(cache=True, options={"stop_early": stop_early})
+    assert len(load_answers("logs")) == len(server.requests) == 8
+
+
 def test_copies_and_other_tasks_add_nothing_and_our_table_gives_the_same_report(server):
     log = small()
     small(system_message="=1+1")
