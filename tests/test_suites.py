@@ -55,6 +55,7 @@ def installed(tmp_path_factory):
     packages = Path(sysconfig.get_path("purelib", vars={"base": folder / "env"}))
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {"persona_bias"}
+        assert not [name for name in wheel.namelist() if "egg-info" in name]
         wheel.extractall(packages)
     (packages / "others.pth").write_text(sysconfig.get_path("purelib"))
 
