@@ -24,6 +24,7 @@ Add --stop-early for about a tenth of the tokens."""
 def fill_in(args: Namespace) -> list[str]:
     """Set the options that the user left open, and return the model to ask."""
     print(f"No model was named, so this is a demonstration on {MODEL} (a 0.7 GB download).")
+    print("Its answers come all at once, after about three minutes on two cores.")
     for name, value in SETTINGS.items():
         if getattr(args, name) is None and not (name == "grade" and args.grader):
             setattr(args, name, value)
