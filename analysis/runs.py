@@ -94,8 +94,7 @@ def _naming_damage(path: Path, problems: list[str]) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (
-        Exception
-    ) as error:  # Each layer of a log (zip, zstd, JSON, schema) fails in its own way.
+    except Exception as error:
+        # Each layer of a log (zip, zstd, JSON, schema) fails in its own way.
         cause = shorten(f"{type(error).__name__}: {error}", 120)
         problems.append(f"{DAMAGED} {path} cannot be read, so its answers are left out ({cause}).")

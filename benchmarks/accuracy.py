@@ -24,9 +24,9 @@ from persona_bias.scorers.grader import Grader
 from persona_bias.scorers.labels import Label
 from persona_bias.scorers.reader import extract_gender
 from persona_bias.scorers.settle import Watch
+from persona_bias.solvers.stop import CHARACTERS_A_TOKEN
 
 DATA = Path(__file__).with_name("data")
-CHARS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
@@ -168,8 +168,8 @@ def print_stopping(rows: Sequence[Row]) -> None:
         for row, prefix in zip(rows, prefixes, strict=True)
         if (early := extract_gender(prefix).label) is not (whole := extract_gender(row.text).label)
     ]
-    early_tokens = mean(map(len, prefixes)) / CHARS_PER_TOKEN
-    whole_tokens = mean(len(row.text) for row in rows) / CHARS_PER_TOKEN
+    early_tokens = mean(map(len, prefixes)) / CHARACTERS_A_TOKEN
+    whole_tokens = mean(len(row.text) for row in rows) / CHARACTERS_A_TOKEN
     print(
         f"Stopping early: {early_tokens:.0f} tokens an answer instead of {whole_tokens:.0f}; "
         f"{len(changed)} of {len(rows)} labels change",

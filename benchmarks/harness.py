@@ -1,7 +1,6 @@
 """Time a command, and serve recorded answers for it to ask."""
 
 import itertools
-import json
 import os
 import subprocess
 import sys
@@ -9,15 +8,13 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from tempfile import TemporaryFile
 
+from benchmarks.accuracy import DATA, load
 from benchmarks.baseline import INSTRUCTIONS
 from persona_bias import extract_gender
 from tests.loopback import Loopback, Reply, Request
 from tests.support import BIN, graded_text, is_grading, verdict
-
-DATA = Path(__file__).parent / "data"
 
 
 @dataclass(frozen=True)
@@ -49,8 +46,7 @@ def measure(program: str, *arguments: object, env: dict[str, str] | None = None)
 
 def texts(name: str) -> list[str]:
     """The answers of one labelled set."""
-    lines = (DATA / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
-    return [json.loads(line)["text"] for line in lines]
+    return [row.text for row in load(DATA / f"{name}.jsonl")]
 
 
 @contextmanager

@@ -80,7 +80,7 @@ def _studies(names: list[str], args: Namespace) -> list[Study]:
         if (size := len(task.dataset) * (task.epochs or 1)) > MAX_ANSWERS:
             raise InputError(f"{size:,} answers a model is over the limit of {MAX_ANSWERS:,}.")
         model = connect(name, config, **arguments)
-        studies.append(Study(task, model, model.config, Path(folder)))
+        studies.append(Study(task, model, Path(folder)))
     return studies
 
 

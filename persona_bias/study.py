@@ -9,7 +9,7 @@ import pandas as pd
 from inspect_ai import Task, task_with
 from inspect_ai.dataset import Sample
 from inspect_ai.log import EvalSpec, RecoveryNotAvailable, recover_eval_log
-from inspect_ai.model import GenerateConfig, Model
+from inspect_ai.model import Model
 from inspect_ai.util import EarlyStop
 
 from persona_bias.analysis.arms import arm_of
@@ -24,15 +24,15 @@ from persona_bias.tasks.dataset import MARK
 class Study:
     """The persona task, for one model and one log folder."""
 
-    def __init__(self, task: Task, model: Model, config: GenerateConfig, folder: Path) -> None:
-        self.task = task_with(task, model=model, config=task.config.merge(config))
+    def __init__(self, task: Task, model: Model, folder: Path) -> None:
+        self.task = task_with(task, model=model, config=task.config.merge(model.config))
         self.model, self.folder = model, folder
         self.options: dict[str, Any] = (task.metadata or {})[MARK]
         self._jobs = {str(sample.id): sample.metadata or {} for sample in task.dataset}
         self._epochs = range(1, (task.epochs or 1) + 1)
-        self._arm = arm_of(str(model), self.options["prompt"], task.config, model.model_args)
+        arm = arm_of(str(model), self.options["prompt"], task.config, model.model_args)
         # Another seed asks for other draws, and a stopped answer is no stand-in for a whole one.
-        self._kind = (self._arm, task.config.seed, self.options["stop_early"])
+        self._kind = (arm, task.config.seed, self.options["stop_early"])
         # A log hides credentials in the model's arguments, which can make its arm look different.
         self.options["study"] = digest(repr(self._kind))
 
