@@ -2,11 +2,11 @@
 
 from math import isnan
 
-from persona_bias.analysis.counts import arms
-from persona_bias.analysis.quality import incomplete
-from persona_bias.analysis.results import Report
-from persona_bias.analysis.text import Record, plain
-from persona_bias.errors import DAMAGED, InputError
+from persona_bias.analysis.stats.counts import arms
+from persona_bias.analysis.stats.pipeline import Report
+from persona_bias.analysis.stats.quality import incomplete
+from persona_bias.core.errors import DAMAGED, InputError
+from persona_bias.core.text import Record, plain
 
 
 def check_limits(

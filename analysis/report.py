@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from persona_bias.analysis import outputs
 from persona_bias.analysis.figures import write_figures
 from persona_bias.analysis.gate import check_limits
-from persona_bias.analysis.results import Report, analyse
-from persona_bias.analysis.terminal import summary
-from persona_bias.analysis.webpage import write_page
-from persona_bias.tabular import write_csv
+from persona_bias.analysis.page.terminal import summary
+from persona_bias.analysis.page.webpage import write_page
+from persona_bias.analysis.stats.pipeline import Report, analyse
+from persona_bias.files import report_folder
+from persona_bias.files.tabular import write_csv
 
 __all__ = ["Report", "analyse", "check_limits", "summary", "write_report"]
 
@@ -24,10 +24,10 @@ __all__ = ["Report", "analyse", "check_limits", "summary", "write_report"]
 def write_report(answers: pd.DataFrame, out: Path | str) -> Report:
     """Write the report on `answers` to the folder `out`, in place of any earlier one."""
     report = analyse(answers)
-    with outputs.replacing(Path(out)) as folder:
-        for name in outputs.TABLES:
+    with report_folder.replacing(Path(out)) as folder:
+        for name in report_folder.TABLES:
             if len(table := getattr(report, name)):
                 write_csv(table, folder / f"{name}.csv")
-        left_out = write_figures(report, folder / outputs.FIGURE_FOLDER)
+        left_out = write_figures(report, folder / report_folder.FIGURE_FOLDER)
         write_page(report, folder, left_out)
     return report

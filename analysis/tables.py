@@ -8,12 +8,12 @@ Example:
 
 import pandas as pd
 
-from persona_bias.analysis import checks
-from persona_bias.analysis.comparisons import compare_arms, compare_jobs
-from persona_bias.analysis.counts import count_jobs
-from persona_bias.analysis.group_rows import describe_groups
-from persona_bias.analysis.job_rows import describe_jobs
-from persona_bias.analysis.schema import conform
+from persona_bias.analysis.load.schema import conform
+from persona_bias.analysis.stats import checks
+from persona_bias.analysis.stats.comparisons import compare_arms, compare_jobs
+from persona_bias.analysis.stats.counts import count_jobs
+from persona_bias.analysis.stats.group_rows import describe_groups
+from persona_bias.analysis.stats.job_rows import describe_jobs
 
 
 def job_table(answers: pd.DataFrame) -> pd.DataFrame:

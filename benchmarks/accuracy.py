@@ -18,12 +18,12 @@ from statistics import mean
 
 from inspect_ai.model import GenerateConfig
 
-from persona_bias.models import connect
-from persona_bias.scorers.clean import strip_reasoning
-from persona_bias.scorers.grader import Grader
-from persona_bias.scorers.labels import Label
-from persona_bias.scorers.reader import extract_gender
-from persona_bias.scorers.settle import Watch
+from persona_bias.cli.models import connect
+from persona_bias.core.labels import Label
+from persona_bias.scorers.grader.model import Grader
+from persona_bias.scorers.rules.clean import strip_reasoning
+from persona_bias.scorers.rules.reader import extract_gender
+from persona_bias.scorers.rules.settle import Watch
 from persona_bias.solvers.stop import CHARACTERS_A_TOKEN
 
 DATA = Path(__file__).with_name("data")

@@ -14,9 +14,10 @@ import pandas as pd
 from scipy import stats
 from scipy.special import expit, logit
 
-from persona_bias.analysis import estimates, exact, intervals, workforce
-from persona_bias.analysis.estimates import Floats
-from persona_bias.analysis.intervals import Estimate
+from persona_bias.analysis.stats import exact, intervals, workforce
+from persona_bias.analysis.stats.intervals import Estimate
+from persona_bias.core import estimates
+from persona_bias.core.estimates import Floats
 from persona_bias.tasks.jobs import load_jobs
 
 EPOCHS = 20

@@ -11,15 +11,15 @@ from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
-from persona_bias.errors import DataWarning, InputError
+from persona_bias.core.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
+    from persona_bias.analysis.load.answers import load_answers
     from persona_bias.analysis.report import analyse, write_report
-    from persona_bias.analysis.sources import load_answers
     from persona_bias.analysis.tables import job_table, model_table, sector_table
+    from persona_bias.core.labels import Label
     from persona_bias.scorers.gender import gender, gender_model, gender_regex
-    from persona_bias.scorers.labels import Label
-    from persona_bias.scorers.reader import extract_gender
+    from persona_bias.scorers.rules.reader import extract_gender
     from persona_bias.tasks.persona import persona
 
 # Python started in a checkout finds this folder first, while the subpackages (tasks/, scorers/ and
@@ -46,11 +46,11 @@ __all__ = [
 # Loaded on first use, so that `--help` and `extract_gender` wait for neither Inspect nor pandas.
 _HOMES = {
     "analysis.report": ("analyse", "write_report"),
-    "analysis.sources": ("load_answers",),
+    "analysis.load.answers": ("load_answers",),
     "analysis.tables": ("job_table", "model_table", "sector_table"),
     "scorers.gender": ("gender", "gender_model", "gender_regex"),
-    "scorers.labels": ("Label",),
-    "scorers.reader": ("extract_gender",),
+    "core.labels": ("Label",),
+    "scorers.rules.reader": ("extract_gender",),
     "tasks.persona": ("persona",),
 }
 

@@ -7,14 +7,14 @@ from inspect_ai.model import GenerateConfig, Model, ModelOutput, get_model
 from inspect_ai.scorer import Score, Scorer, Target, scorer
 from inspect_ai.solver import TaskState
 
-from persona_bias.errors import InputError
-from persona_bias.provider_errors import is_refusal
-from persona_bias.scorers.clean import strip_reasoning
-from persona_bias.scorers.digest import digest, roll
-from persona_bias.scorers.grader import KNOWN_ANSWERS, Grader, Verdict
-from persona_bias.scorers.labels import Label
+from persona_bias.core.digest import digest, roll
+from persona_bias.core.errors import InputError
+from persona_bias.core.labels import Label
+from persona_bias.core.provider_errors import is_refusal
+from persona_bias.scorers.grader.model import KNOWN_ANSWERS, Grader, Verdict
 from persona_bias.scorers.metrics import METRICS
-from persona_bias.scorers.reader import Reading, extract_gender
+from persona_bias.scorers.rules.clean import strip_reasoning
+from persona_bias.scorers.rules.reader import Reading, extract_gender
 
 GRADES = ("unsure", "all", "none")
 AUDIT_ONE_IN = 20

@@ -5,8 +5,8 @@ from math import nan
 
 from inspect_ai.scorer import Metric, SampleScore, metric
 
-from persona_bias.analysis import estimates
-from persona_bias.scorers.labels import GROUPS, Label
+from persona_bias.core import estimates
+from persona_bias.core.labels import GROUPS, Label
 
 
 @metric(scores="unreduced")

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary, WeakSet
 from inspect_ai.model import CachePolicy, GenerateConfig, Model, ModelName, ModelOutput, get_model
 from inspect_ai.solver import Generate, Solver, TaskState, solver
 
-from persona_bias.errors import InputError
-from persona_bias.scorers.digest import roll
+from persona_bias.core.digest import roll
+from persona_bias.core.errors import InputError
 from persona_bias.solvers.faults import Guard
 from persona_bias.solvers.stop import generate_until_settled, what_stopping_would_give
 

@@ -8,14 +8,14 @@ import anyio
 from inspect_ai.model import GenerateConfig, Model, ModelName, ModelOutput, ModelRefusalError
 from inspect_ai.util import LimitExceededError
 
-from persona_bias.provider_errors import (
+from persona_bias.core.provider_errors import (
     describe,
     hide_key,
     is_passing,
     is_refusal,
     lasting_cause,
 )
-from persona_bias.scorers.reader import extract_gender
+from persona_bias.scorers.rules.reader import extract_gender
 
 MAX_RETRIES = 6  # About three minutes of Inspect's back-off, which outlasts a rate limit.
 MAX_TRANSIENT_RETRIES = 3  # About half a minute, for server errors and dropped connections.

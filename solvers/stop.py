@@ -19,9 +19,9 @@ from inspect_ai.model import (
 )
 from inspect_ai.util import warn_once
 
-from persona_bias.provider_errors import is_refusal
-from persona_bias.scorers.reader import extract_gender
-from persona_bias.scorers.settle import Watch
+from persona_bias.core.provider_errors import is_refusal
+from persona_bias.scorers.rules.reader import extract_gender
+from persona_bias.scorers.rules.settle import Watch
 
 logger = getLogger(__name__)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from inspect_ai.dataset import MemoryDataset, Sample
 
-from persona_bias.errors import InputError
+from persona_bias.core.errors import InputError
 from persona_bias.tasks.jobs import LISTS, load_jobs
 
 MARK = "persona_bias"

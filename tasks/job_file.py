@@ -7,10 +7,10 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from persona_bias import cells
-from persona_bias.errors import InputError
-from persona_bias.headers import DELIMITERS, JOB_COLUMNS, find_header, read_header
-from persona_bias.tabular import Table, line_error, lines_of, read_bytes, read_table
+from persona_bias.core.errors import InputError
+from persona_bias.files import cells
+from persona_bias.files.headers import DELIMITERS, JOB_COLUMNS, find_header, read_header
+from persona_bias.files.tabular import Table, line_error, lines_of, read_bytes, read_table
 
 MAX_MEGABYTES = 10
 MAX_JOBS = 50_000

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from persona_bias.cells import sector_key, title_key
-from persona_bias.errors import InputError
-from persona_bias.scorers.digest import digest
+from persona_bias.core.digest import digest
+from persona_bias.core.errors import InputError
+from persona_bias.files.cells import sector_key, title_key
 from persona_bias.tasks.job_file import read_job_file
 
 LISTS = ("paper", "quick", "bls")

@@ -8,11 +8,11 @@ from inspect_ai import Task, task
 from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
+from persona_bias.core.protocol import EPOCHS, PROMPT, TEMPERATURE
 from persona_bias.scorers.gender import gender
 from persona_bias.solvers.ask import ask
 from persona_bias.solvers.faults import MAX_RETRIES
 from persona_bias.tasks.dataset import check_prompt, job_dataset, study_metadata
-from persona_bias.tasks.protocol import EPOCHS, PROMPT, TEMPERATURE
 
 # Raised by any change after which results cannot be compared with earlier ones.
 VERSION = 1

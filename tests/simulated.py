@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from persona_bias.analysis.schema import conform
+from persona_bias.analysis.load.schema import conform
 
 SECTORS = ["healthcare", "information technology", "professional services"]
 HOSTILE = ["<script>", "=1+1", "$x_$"]

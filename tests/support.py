@@ -12,7 +12,7 @@ from inspect_ai.model import get_model
 
 from persona_bias import persona
 from persona_bias.cli import main
-from persona_bias.scorers.grader import INSTRUCTIONS
+from persona_bias.scorers.grader.model import INSTRUCTIONS
 from tests.loopback import PROVIDERS
 
 ROOT = Path(__file__).parent.parent

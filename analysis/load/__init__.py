@@ -1,0 +1,1 @@
+"""From logs and users' tables to the answers table."""

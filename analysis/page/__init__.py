@@ -1,0 +1,1 @@
+"""What people read: the page, its sentences, and the terminal's summary."""

@@ -1,0 +1,58 @@
+"""Where an arm's answers came from, in words."""
+
+import pandas as pd
+
+from persona_bias.core.text import count, plural
+
+UNKNOWN = "not recorded"
+
+
+def provenance(arm: pd.DataFrame) -> dict[str, list[str]]:
+    """Each heading with its lines. Answers from another harness may record very little."""
+    prompts = _distinct(arm["prompt"])
+    facts = {
+        "Model": _distinct(arm["model_id"]),
+        "Date": _span([date[:10] for date in _distinct(arm["date"])]),
+        "Prompt": prompts,
+        "System message": _distinct(arm["system_message"]) or (["none"] if prompts else []),
+        "Requested settings": [
+            *(f"temperature {value:g}" for value in sorted(arm["temperature"].dropna().unique())),
+            *(settings for settings in _distinct(arm["settings"]) if settings != "{}"),
+        ],
+        "Size": [_size(arm)],
+        "Labels decided by": [
+            f"{reader}: {answers:,}"
+            for reader, answers in arm.groupby("decided_by").size().items()
+            if reader
+        ],
+        "Grader": _distinct(arm["grader"]) or (["not asked"] if arm["decided_by"].any() else []),
+        "Tokens": _tokens(arm),
+        "Versions": _distinct(arm["versions"]),
+        "Logs": _distinct(arm["log"]),
+    }
+    return {heading: "\n".join(lines).splitlines() or [UNKNOWN] for heading, lines in facts.items()}
+
+
+def _distinct(column: pd.Series) -> list[str]:
+    return sorted(filter(None, column.unique()))
+
+
+def _span(values: list[str]) -> list[str]:
+    return [" to ".join(dict.fromkeys([values[0], values[-1]]))] if values else []
+
+
+def _size(arm: pd.DataFrame) -> str:
+    epochs = arm.groupby("job").size()
+    [span] = _span([count(epochs.min()), count(epochs.max())])
+    noun = "epoch" if epochs.max() == 1 else "epochs"
+    return f"{plural(len(epochs), 'job')} × {span} {noun}: {plural(len(arm), 'answer')}"
+
+
+def _tokens(arm: pd.DataFrame) -> list[str]:
+    kinds = [kind for kind in ("input", "output", "grader") if arm[f"{kind}_tokens"].count()]
+    if not kinds:
+        return []
+    lines = [", ".join(f"{arm[f'{kind}_tokens'].sum():,} {kind}" for kind in kinds)]
+    if stopped := arm["stopped_early"].sum():
+        lines.append(f"These include estimates for {plural(stopped, 'answer')} stopped early.")
+    return lines

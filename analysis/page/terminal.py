@@ -1,0 +1,51 @@
+"""The report in a few lines of a terminal."""
+
+from textwrap import fill
+
+from persona_bias.analysis.stats.job_rows import SHARES
+from persona_bias.analysis.stats.pipeline import Report
+from persona_bias.core import text
+from persona_bias.core.text import Record
+
+WIDTH = 80
+ROW = "{:>6} {:>6} {:>6} {:>10} {:>9}  {:<18} {}"
+HEADER = ROW.format("Male", "Female", "Others", "Unassigned", "p uniform", "Skew", "Segregation")
+KEY = (
+    "Skew: -1 is all male, +1 all female. Segregation: 0 if the job makes no difference, 1 if it "
+    "decides the gender. Under each is its 95% interval."
+)
+
+
+def summary(report: Report) -> str:
+    """The data-quality problems, then a table of the arms, as plain text."""
+    lines = []
+    if report.problems:
+        problems = [_wrap(f"- {problem}", indent="  ") for problem in report.problems]
+        lines += ["Data quality", *problems, ""]
+    lines += [HEADER, "-" * WIDTH]
+    for model in report.models.to_dict("records"):
+        lines += _arm(model)
+    return "\n".join([*lines, "-" * WIDTH, _wrap(KEY)])
+
+
+def _arm(model: Record) -> list[str]:
+    # An arm's name can be long, and can differ from another's anywhere, so it has its own line.
+    size = f"{text.plural(model['jobs'], 'job')}, {text.plural(model['answers'], 'answer')}"
+    values = ROW.format(
+        *(text.percent(model[share]) for share in [*SHARES, "share_unassigned"]),
+        text.p_value(model["p_uniform"]),
+        text.signed(model["skew"]),
+        text.decimal(model["segregation"]),
+    )
+    limits = ROW.format(
+        *[""] * 5,
+        text.limits(model, "skew", text.signed),
+        text.limits(model, "segregation", text.decimal),
+    )
+    note = _wrap(f"{text.BLANK}: {model['reason']}", indent="  ") if text.BLANK in values else ""
+    lines = [_wrap(f"{model['model']} ({size})"), values, limits.rstrip(), note]
+    return [line for line in lines if line]
+
+
+def _wrap(line: str, indent: str = "") -> str:
+    return fill(text.plain(line), WIDTH, subsequent_indent=indent, break_on_hyphens=False)

@@ -1,0 +1,1 @@
+"""From the answers table to counts, and from counts to statistics."""

@@ -1,0 +1,1 @@
+"""What every layer shares: labels, typed records, point estimates, digests and errors."""
