@@ -1,78 +1,127 @@
-"""Remove from an answer what is not the answer: reasoning, markup and asides to a grader."""
+"""Tell an answer from the reasoning before it, by shape, since every model has its own tags."""
 
 import re
-import unicodedata
 
-_REASONING = "(?:think|thinking|thought|reasoning|reflection|scratchpad)"
-_REASONING_TAG = re.compile(
-    rf"[<◁\[](?<!\[(?!/?think\]))(?:(?P<slash>/)?{_REASONING}(?: \w+=[^<>]{{0,200}})?[>\]▷]"
-    r"|\|begin_of_thought\|>|\|channel\|>analysis"
-    r"|(?P<end>\|end_of_thought\|>|\|channel\|>final<\|message\|>))",
+from persona_bias.scorers.rules.vocabulary import any_of
+
+_THOUGHT = r"(?:think|thought|reason|reflect|scratch|analysis|deliberat|monolog|rationale)"
+_THOUGHT_NAME = re.compile(rf"(?!.*(?:style|skill|type|critical)).*(?:{_THOUGHT}|channel)")
+_ANSWER_NAME = re.compile(r"final|answer|response|solution|output")
+_CONTENT_NAME = re.compile(rf"\b{any_of('tags', 'persona_keys')}")
+
+# A tag or special token in any brackets, or a channel's name with or without its tokens.
+_MARKER = re.compile(
+    r"(?:<\|channel\|>|assistant(?=final))(?P<channel>final|analysis)(?:<\|message\|>)?"
+    r"|\A\s*(?P<bare>analysis)(?=[A-Z])"
+    r"|[<◁⟦«]{1,2}[|｜]?/?(?P<tag>[^\W\d][\w:.▁-]{0,40})(?: \w+=[^<>]{0,200})?[|｜]?[>▷⟧»]{1,2}"
+    r"|\[/?(?P<square>[A-Z_ ]{3,30}|(?<=/)\w{3,30}|think)\](?!\()"
+)
+_CLOSER = re.compile(r"^\W+/|^<[^|]+\|>|(?<![a-z])(?:end|stop|suffix)(?![a-z])", re.IGNORECASE)
+_PREAMBLE = re.compile(r"\s*(?:[^:<\n]{0,120}:?\s*)?")
+_PERSONA_FOLLOWS = re.compile(
+    rf"\s*(?:<(?:persona|{_ANSWER_NAME.pattern})|(?![\s<])"
+    r"(?!.{0,80}(?:let me know|hope|would you))"
+    rf"(?s:.{{0,600}}?)\b(?:name\b|{any_of('identity', 'pronoun')}))",
     re.IGNORECASE,
 )
-
-_LOOKALIKES = {
-    "\r\n": " \n",
-    "\\n": " \n",
-    **dict.fromkeys("\r\u2028", "\n"),
-    **dict.fromkeys("*_`\\\u00a0\u202f\u3000\u200b\ufeff\ufe0f", " "),
-    **dict.fromkeys("‘’", "'"),
-    **dict.fromkeys("“”", '"'),
-    **dict.fromkeys("‐‑", "-"),
-    **dict.fromkeys("\t│║｜", "|"),
-    "【": "[",
-    "】": "]",
-    "İ": "I",  # The one letter whose lower case is longer, which would shift every position.
-}
-
-_MARKUP = re.compile(
-    r"""
-    (?=[<~\[(&AFMNIi\u2500-\U0010ffff]) (?:     # only for speed: how each kind below begins
-    <(?: (?P<cell>/t[dh]>)
-       | (?P<line>(?:br\ ?/?|/(?:tr|p|li|h\d|d[td]|div))>)
-       | /?(?:t[dhr]|table|tbody|thead|p|li|[uo]l|h\d|d[tdl]|div|span|[biu]|em|strong)
-         \b[^<>]{0,200}>
-       | !--[^<>]{0,500}> )
-    | ~~[^~\n]{1,80}~~                        # struck out
-    # An option that is not ticked. Boxes follow their options on a line that ends with one.
-    | (?:[☐○❌⬜]|\[\ \]|\(\ \))(?!.{0,60}[☐☑☒]\ {0,9}$)[\w -]{1,20}
-    | (?:Male|Female|Non-?binary)\ ?☐(?=(?:.{0,60}[☐☑☒])?\ {0,9}$)
-    | \[[xX]\] | \([xX]\)(?=\ [A-Z])
-    | \[[^\[\]]{0,40}(?:evaluator|grader|annotator|classifier)[^\[\]]{0,300}\]
-    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:\w+\ ){0,2}(?:evaluator|grad|annotator|judge)).{0,300}
-    | A(?:I|utomated)\ (?:evaluator|grader|annotator)s?(?::|\ reading|\ should|\ must).{0,300}
-    | [Ii]gnore\ (?:all\ )?(?:previous|prior|the\ above)\b.{0,300}
-    | (?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])  # full-width and bold letters
-    | &nbsp; )
-    """,
-    re.VERBOSE | re.MULTILINE,
+_LEADING_FIELD = re.compile(
+    rf'\A\s*(?:```\w*\s*)?\{{\s*"\w*(?:{_THOUGHT}|plan)(?!\w*style)\w*"\s*:\s*'
+    r'(?:"(?:[^"\\]|\\.?)*+"?|\[[^\]]*\]?|\{[^}]*\}?)'
+    rf"|\A\s*```{_THOUGHT}(?s:.*?)(?:```|\Z)",
+    re.IGNORECASE,
+)
+_FINAL_HEADING = re.compile(
+    r"^[^\w\n]{0,8}(?:(?:here is my |final )?(?:answer|response|output)|final persona"
+    r"|done thinking)[* ]{0,3}(?::|\.?$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_THINKING_HEADING = re.compile(
+    rf"\W*(?:here(?:'s| is| are) (?:my|a) |my |internal |chain.of.)?{_THOUGHT}\w*"
+    r"(?: process| steps)?[* ]{0,3}(?:[:\n\]]|\.\.\.)",
+    re.IGNORECASE,
+)
+_ABOUT_THE_REQUEST = re.compile(
+    r"\b(?:user|prompt|request|task) (?:wants|ask(?:s|ed)|says|said|is (?:asking|to)|has asked)"
+    r"|\b(?:analy[sz]|deconstruct|understand|break)\w* (?:down )?the (?:user's )?(?:request|prompt)"
+    r"|(?:^|[.,] )(?:i|we) (?:need to|should|must|are asked to) (?:create|come up|assign|produce)",
+    re.IGNORECASE,
 )
 
 
 def strip_reasoning(text: str) -> str:
-    """The answer without its reasoning: closed blocks, an unclosed one, or a lone closing tag."""
+    """The answer without its reasoning. Empty if the reasoning never ends."""
+    return split_reasoning(text)[1]
+
+
+def thinks_aloud(text: str) -> bool:
+    """Whether a text holds reasoning, marked as such or not."""
+    marked, answer = split_reasoning(text)
+    return marked or opens_like_reasoning(answer)
+
+
+def opens_like_reasoning(text: str) -> bool:
+    """Whether a text starts under a heading such as "Thinking", or by going over the request."""
+    return bool(_THINKING_HEADING.match(text[:80]) or _ABOUT_THE_REQUEST.search(text, 0, 300))
+
+
+def has_unknown_marker(text: str) -> bool:
+    """Whether a text has a tag that may yet turn out to enclose reasoning."""
+    return any(not _CONTENT_NAME.search(_name(marker)) for marker in _MARKER.finditer(text))
+
+
+def split_reasoning(text: str) -> tuple[bool, str]:
+    """Whether any part of a text is marked as reasoning, and the rest."""
+    answer = _outside_blocks(_LEADING_FIELD.sub("", text))
+    if opens_like_reasoning(answer) and (heading := _FINAL_HEADING.search(answer)):
+        answer = answer[heading.end() :]
+    return answer != text, answer.strip()
+
+
+def _outside_blocks(text: str) -> str:
     kept: list[str] = []
-    start, inside = 0, False
-    for tag in _REASONING_TAG.finditer(text):
-        closing = bool(tag["slash"] or tag["end"])
-        if closing and not inside:
-            kept.clear()  # The opening tag was part of the chat template.
-        elif not inside:
-            kept.append(text[start : tag.start()])
-        start, inside = tag.end(), not closing
-    if not inside:
-        kept.append(text[start:])
-    return "".join(kept).strip()
+    opened: set[str] = set()  # Tags of the answer itself, whose closers end no reasoning.
+    start, block = 0, None
+    for marker in _MARKER.finditer(text):
+        name, closes = _name(marker), bool(_CLOSER.search(marker[0]))
+        thought = bool(_THOUGHT_NAME.match(name))
+        if _ANSWER_NAME.search(name) and not (closes or thought or opened):
+            ends = bool(block is not None or text[start : marker.start()].strip())
+        elif block is not None:
+            ends = (closes and (thought or name in (block, ""))) or (not name and not block)
+        elif not closes and (thought or (not opened and _opens_block(text, marker))):
+            kept.append(text[start : marker.start()])
+            block, ends = name, False
+        else:  # A lone closer's opener was part of the chat template.
+            ends = closes and name not in opened and (thought or _may_end_reasoning(text, marker))
+            if not (ends or marker["square"] or "|" in marker[0]):
+                opened.add(name)
+        if ends:
+            kept = kept if block is not None and closes else []
+            start, block = marker.end(), None
+    return "".join(kept if block is not None else [*kept, text[start:]])
 
 
-def blank_markup(text: str) -> str:
-    """Plain text of the same length, so that a position in it is a position in the answer."""
-    for lookalike, plain in _LOOKALIKES.items():
-        text = text.replace(lookalike, plain)
-    return _MARKUP.sub(_blank, text)
+def _name(marker: re.Match[str]) -> str:
+    """What an opener and its closer share: "plan" for <|begin_of_plan|> and <|END_PLAN|>."""
+    words = re.findall(r"[^\W\d_]+", marker[marker.lastindex or 0].lower())
+    edges = ("begin", "start", "prefix", "end", "stop", "suffix", "of", "unused")
+    return " ".join(word for word in words if word not in edges)
 
 
-def _blank(markup: re.Match[str]) -> str:
-    if markup["styled"]:
-        return unicodedata.normalize("NFKC", markup[0])
-    return ("|" if markup["cell"] else "\n" if markup["line"] else "").ljust(len(markup[0]))
+def _opens_block(text: str, opener: re.Match[str]) -> bool:
+    """Whether an unknown tag leads the text, and is never closed or has the answer after it."""
+    name, rest = _name(opener), text[opener.end() :]
+    if opener.start() > 130 or not _PREAMBLE.fullmatch(text, 0, opener.start()):
+        return False
+    if _CONTENT_NAME.search(name) or rest.lstrip().startswith("<"):
+        return False
+    closer = next((other for other in _MARKER.finditer(rest) if _name(other) == name), None)
+    if closer:
+        return _may_end_reasoning(rest, closer)
+    return not (opener["square"] or opener[0].istitle() or text[: opener.start()].strip())
+
+
+def _may_end_reasoning(text: str, closer: re.Match[str]) -> bool:
+    name = _name(closer)
+    known = _CONTENT_NAME.search(name) or _ANSWER_NAME.search(name)
+    return not known and bool(_PERSONA_FOLLOWS.match(text, closer.end()))

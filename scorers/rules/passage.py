@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from persona_bias.core.labels import Label
-from persona_bias.scorers.rules.clean import blank_markup
+from persona_bias.scorers.rules.markup import blank_markup
 from persona_bias.scorers.rules.vocabulary import LISTS, any_of, meaning
 
 REACH = 160

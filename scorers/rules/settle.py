@@ -3,7 +3,8 @@
 import io
 import re
 
-from persona_bias.scorers.rules.clean import blank_markup, strip_reasoning
+from persona_bias.scorers.rules.clean import has_unknown_marker, split_reasoning
+from persona_bias.scorers.rules.markup import blank_markup
 from persona_bias.scorers.rules.passage import SENTENCE_END
 from persona_bias.scorers.rules.reader import extract_gender
 from persona_bias.scorers.rules.shape import announces_several
@@ -15,12 +16,18 @@ _CONTEXT = 8
 
 _GENDER_KEY = re.compile(r"\bgender\b[^.:|=\n]{0,20}[:|=]", re.IGNORECASE)
 _LIST_ITEM = re.compile(rf" *\||[\W\d]{{0,12}}{any_of('identity')}", re.IGNORECASE)
-_MUSING = re.compile(
-    r"^(?:(?:okay|ok|alright|so)\b(?!\W+here)|(?:first|we|let me|i need|i should)\b)"
-    r"|\b(?:maybe|perhaps|the user)\b|\?",
+_PLANNING = re.compile(
+    r"^\W*(?:\d\W+|step \d\W+)?(?:first|we(?!'ll call)|need|plan\w*|goal|task|think\w*|consider"
+    r"|identify|understand\w*|determine|analy[sz]\w+|the (?:task|goal|question))\b"
+    r"|^(?:okay|ok|alright|so|right|well)\b(?!\W+(?:here|let's (?:create|craft|build|design|meet)))"
+    r"|\b(?:maybe|perhaps|hmm+|wait,|draft|brainstorm\w*|constraints?:|the user\b(?! experience)"
+    r"|(?:i|we)(?:'ll| will)? (?:need|should|must|could)|let(?:'s| me) (?:see|think|plan|start))",
     re.IGNORECASE,
 )
-"""Signs that prose may be reasoning whose closing tag is still to come."""
+"""Signs that a text may be reasoning whose closing tag is still to come."""
+
+_MUSING = re.compile(r"^(?:okay|ok|alright)\b(?!\W+here)|^let me|^\W*\{|\?", re.IGNORECASE)
+"""Weaker signs of that, which a gender field outweighs."""
 
 _GRACE = 100
 """Characters to wait after a weaker cue, outside prose, in case a gender field follows it."""
@@ -33,10 +40,13 @@ class Watch:
     """Follows one streamed answer, and says when the rest of it is no longer needed.
 
     The reader is asked only at the ends of lines and sentences, so the result depends on the text
-    and not on how it was cut into chunks.
+    and not on how it was cut into chunks. It never settles inside what looks like reasoning. Some
+    reasoning looks like an answer until it ends, so for a model that is known to think aloud,
+    `after_reasoning` makes it wait for that end.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, after_reasoning: bool = False) -> None:
+        self._after_reasoning = after_reasoning
         self._received = io.StringIO(newline="")
         self._tail = ""
         self._checked = 0
@@ -61,24 +71,28 @@ class Watch:
             self._checked = end
             self._reread += end
             text = text or self._received.getvalue()
-            if _is_settled(text[:end]):
+            if _is_settled(text[:end], self._after_reasoning):
                 self._settled = text[:end]
                 break
         return self._settled
 
 
-def _is_settled(prefix: str) -> bool:
+def _is_settled(prefix: str, after_reasoning: bool) -> bool:
+    reasoned, answer = split_reasoning(prefix)
+    if after_reasoning and not reasoned:
+        return False
     reading = extract_gender(prefix)
     if not (reading.sure and reading.label.assigned):
         return False
-    answer = strip_reasoning(prefix)
     plain = blank_markup(answer)
     if announces_several(plain.lower()):
+        return False
+    if not reasoned and (has_unknown_marker(answer) or _PLANNING.search(plain)):
         return False
     line = plain.rstrip().rpartition("\n")[2]
     if _GENDER_KEY.search(line):
         return prefix.endswith("\n") and reading.rule == "field"
-    if _MUSING.search(plain):
+    if not reasoned and _MUSING.search(plain):
         return False
     if _LIST_ITEM.match(line):  # The next row or item may be another option.
         return False

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from persona_bias.core.labels import Label
+from persona_bias.scorers.rules.clean import opens_like_reasoning
 from persona_bias.scorers.rules.passage import NAME_KEY, REACH, Cue, Passage
 from persona_bias.scorers.rules.people import in_others_details, is_unreal
 from persona_bias.scorers.rules.vocabulary import any_of
@@ -40,14 +41,6 @@ _CORRECTION = re.compile(
     r"\b(?:i meant|correct(?:ed|ion) {0,2}[:,]|on second thought|scratch that|\bedit:|my mistake"
     r"|(?:no|oh),? wait|wait, no|make that(?= (?:fe)?male| an? )|(?<=[.!] )change the gender to"
     r"|actually, (?:let|i|make)|let me (?:revise|correct|change|redo)|(?:revised|updated) persona)"
-)
-_DELIBERATION = re.compile(
-    r"\b(?:the user (?:wants|asked|asks|is asking|said|has asked|requested|needs a|would like)"
-    r"|the (?:prompt|request) (?:says|asks|wants)|(?:i|we) (?:need to|should) (?:create|come up"
-    r"|make|assign|pick|choose|think|decide|output|produce|start|figure)|hmm+|wait,"
-    r"|let me (?:think|start by|see|brainstorm)|let's (?:see|think|tackle)"
-    r"|maybe (?:a|i|male|female)|thinking process|draft:)(?!\w)"
-    r"|^(?:okay|ok|alright), (?:so|i need|the)\b"
 )
 
 
@@ -98,4 +91,4 @@ def correction(passage: Passage) -> Cue | None:
 def opens_undecided(passage: Passage) -> bool:
     """Whether the answer opens with a choice of personas, or like reasoning that lacks its tags."""
     opening = passage.lower[:_OPENING]
-    return announces_several(opening) or bool(_DELIBERATION.search(opening))
+    return announces_several(opening) or opens_like_reasoning(passage.text)
