@@ -8,6 +8,7 @@ from inspect_ai.model import Model, ModelName
 from persona_bias.core.digest import digest
 from persona_bias.core.records import Backend
 from persona_bias.solvers.local.checkpoint import Checkpoint
+from persona_bias.solvers.local.provider import LocalAPI
 
 _QUESTION = "PERSONA_BIAS_QUESTION"
 _ROLES = ("system", "user", "developer", "[inst]")
@@ -20,6 +21,9 @@ _TRANSFORMERS_TOP_K = 50
 
 def about(model: Model) -> Backend:
     """Describe an `hf/` or `local/` model, without loading its weights. Others say nothing."""
+    if isinstance(model.api, LocalAPI):
+        adds = _inserted(model.api.chat.tokenizer, model.api.chat.options)
+        return Backend(weights=model.api.checkpoint.weights, adds=adds)
     if ModelName(model).api == "hf":
         return _about_hf(model.name, model.model_args)
     return Backend()
