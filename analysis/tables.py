@@ -1,4 +1,4 @@
-"""The report's tables. Each is a function of the answers table, whatever its row order.
+"""A function for each of the report's tables. `Report` describes them.
 
 Arms are never pooled. What cannot be computed is NaN, and the `reason` column says why.
 
@@ -8,54 +8,49 @@ Example:
 
 import pandas as pd
 
-from persona_bias.analysis.load.schema import conform
-from persona_bias.analysis.stats import checks
-from persona_bias.analysis.stats.comparisons import compare_arms, compare_jobs
-from persona_bias.analysis.stats.counts import count_jobs
-from persona_bias.analysis.stats.group_rows import describe_groups
-from persona_bias.analysis.stats.job_rows import describe_jobs
+from persona_bias.analysis.stats.pipeline import Report
 
 
 def job_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each arm and job: counts, shares, and tests against uniform, parity and the workforce."""
-    return describe_jobs(count_jobs(conform(answers)))
+    """The rows of `jobs.csv`."""
+    return Report(answers).jobs
 
 
 def sector_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each arm and sector: the study's test, shares, skew, segregation and the workforce."""
-    return describe_groups(job_table(answers), ["model", "sector"])
+    """The rows of `sectors.csv`."""
+    return Report(answers).sectors
 
 
 def model_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each arm: the study's test, shares, skew, segregation and the workforce."""
-    return describe_groups(job_table(answers), ["model"])
+    """The rows of `models.csv`."""
+    return Report(answers).models
 
 
 def comparison_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each pair of arms: their paired differences in female share and segregation."""
-    return compare_arms(count_jobs(conform(answers)))
+    """The rows of `comparisons.csv`."""
+    return Report(answers).comparisons
 
 
 def job_comparison_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each pair of arms and shared job: whether the two differ on it."""
-    return compare_jobs(count_jobs(conform(answers)))
+    """The rows of `job_comparisons.csv`."""
+    return Report(answers).job_comparisons
 
 
 def agreement_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each arm: how often the regex and the grader agree, and their kappa."""
-    return checks.agreement(conform(answers))
+    """The rows of `agreement.csv`."""
+    return Report(answers).agreement
 
 
 def confusion_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each arm: how many answers got each pair of labels from the two readers."""
-    return checks.confusion(conform(answers))
+    """The rows of `confusion.csv`."""
+    return Report(answers).confusion
 
 
 def disagreement_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each answer on which the readers disagree: both labels, its sample id and its epoch."""
-    return checks.disagreements(conform(answers))
+    """The rows of `disagreements.csv`."""
+    return Report(answers).disagreements
 
 
 def early_stop_table(answers: pd.DataFrame) -> pd.DataFrame:
-    """For each arm that stopped early: the labels changed and the tokens saved, in its check."""
-    return checks.early_stop(conform(answers))
+    """The rows of `early_stop.csv`."""
+    return Report(answers).early_stop

@@ -1,123 +1,117 @@
-"""Let a run outlast a few failed requests, and end one in which nothing can succeed."""
+"""What a failed request means: whether to ask again, and whether a persona may have been lost."""
 
-from collections import deque
-from collections.abc import Callable, Coroutine
-from typing import Any, NoReturn
+import json
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
 
-import anyio
-from inspect_ai.model import GenerateConfig, Model, ModelName, ModelOutput, ModelRefusalError
-from inspect_ai.util import LimitExceededError
+from inspect_ai.model import Model, ModelOutput
 
-from persona_bias.core.provider_errors import (
-    describe,
-    hide_key,
-    is_passing,
-    is_refusal,
-    lasting_cause,
+from persona_bias.core import providers
+from persona_bias.core.inspect_internals import (
+    model_calls,
+    status_of,
+    timed_out,
+    unwrapped,
+    would_retry,
 )
-from persona_bias.scorers.rules.reader import extract_gender
+from persona_bias.core.secrets import describe
 
-MAX_RETRIES = 6  # About three minutes of Inspect's back-off, which outlasts a rate limit.
-MAX_TRANSIENT_RETRIES = 3  # About half a minute, for server errors and dropped connections.
-FIRST_PAUSES = (1, 2, 3)  # Seconds between attempts, until the model has answered once.
-FIRST_FAILURES = 3
-WINDOW, MAX_FRUITLESS = 100, 50
-
-Request = Callable[[GenerateConfig], Coroutine[Any, Any, ModelOutput]]
+# The bases of httpx's, aiohttp's and Python's own errors for a connection.
+_CONNECTION_ERRORS = {"TransportError", "ClientPayloadError", "ConnectionError"}
 
 
-class RunStopped(RuntimeError):
-    """More requests would only fail too. The answers so far stay in the log."""
+class Kind(Enum):
+    """How a request failed."""
 
-    def __repr__(self) -> str:
-        return str(self)  # Inspect shows and logs an error's repr.
-
-
-class Guard:
-    """Watches the requests that one run makes to one model."""
-
-    def __init__(self) -> None:
-        self._answered = False
-        self._in_flight = 0
-        self._fruitless: deque[bool] = deque(maxlen=WINDOW)
-
-    async def attempt(
-        self, model: Model, request: Request, config: GenerateConfig, settings: GenerateConfig
-    ) -> ModelOutput:
-        """Make a request. One that fails gives an output with an error and no reply.
-
-        Args:
-            model: The model that is asked.
-            request: Makes the request with the configuration that it is given.
-            config: This sample's own settings.
-            settings: The run's settings.
-        """
-        self._in_flight += 1
-        try:
-            for _ in range(1 + MAX_TRANSIENT_RETRIES):
-                output = await self._with_retries(request, config, settings)
-                if not _broke_off(model, output):
-                    break
-            else:
-                raise ConnectionError("The stream kept ending before the answer did.")
-        except (LimitExceededError, ModelRefusalError):
-            raise  # The user asked Inspect for these.
-        except Exception as error:
-            cause = lasting_cause(error)
-            output = ModelOutput(model=model.name, error=describe(error, model))
-        else:
-            self._answered, cause = True, None
-        finally:
-            self._in_flight -= 1
-            hide_key(model)
-
-        self._fruitless.append(not output.completion and not is_refusal(output))
-        if cause:
-            _stop(cause, output)
-        # A quick failure proves nothing while slower requests may yet succeed.
-        while not self._answered and self._in_flight:
-            await anyio.sleep(0.1)
-        if not self._answered and len(self._fruitless) >= FIRST_FAILURES:
-            _stop("No request has succeeded", output)
-        if self._fruitless[-1] and sum(self._fruitless) >= MAX_FRUITLESS:
-            count = f"{sum(self._fruitless)} of the last {len(self._fruitless)}"
-            _stop(f"{count} requests gave no answer", output)
-        return output
-
-    async def _with_retries(
-        self, request: Request, config: GenerateConfig, settings: GenerateConfig
-    ) -> ModelOutput:
-        if settings.batch or settings.max_retries != MAX_RETRIES:
-            return await request(config)  # Batches and the user's own limit keep Inspect's way.
-        pauses = iter(FIRST_PAUSES)
-        while not self._answered:
-            try:
-                return await request(config.model_copy(update={"max_retries": 0}))
-            except Exception as error:
-                pause = next(pauses, None)
-                if not is_passing(error) or lasting_cause(error):
-                    raise
-                if pause is None and not self._answered:
-                    raise
-            await anyio.sleep(pause or 0)
-        limit = settings.max_transient_retries
-        patience = {"max_transient_retries": MAX_TRANSIENT_RETRIES if limit is None else limit}
-        return await request(config.model_copy(update=patience))
+    BUSY = auto()  # A rate limit.
+    TRANSPORT = auto()  # A server error, or a connection that dropped.
+    TIMED_OUT = auto()
+    FILTERED = auto()  # This is the provider's answer, and asking again would hide it.
+    LASTING = auto()  # Every later request would meet it too.
+    OTHER = auto()
 
 
-def _broke_off(model: Model, output: ModelOutput) -> bool:
-    """Whether a stream ended before any gender, with no error but also with no reason to stop."""
-    return (
-        ModelName(model).api in ("openai", "anthropic", "ollama")  # These always give one.
-        and any(choice.stop_reason == "unknown" for choice in output.choices)
-        and not extract_gender(output.completion).label.assigned
-    )
+@dataclass(frozen=True)
+class Fault:
+    """One failed request."""
+
+    kind: Kind
+    words: str  # The provider's own.
+    cause: str = ""  # Of a lasting fault, in our words.
+
+    @property
+    def in_transport(self) -> bool:
+        """Whether the fault cannot have depended on the persona that was being written."""
+        return self.kind in (Kind.BUSY, Kind.TRANSPORT)
 
 
-def _stop(cause: str, last: ModelOutput) -> NoReturn:
-    detail = last.error or (
-        "The token limit ran out before any text. Raise --max-tokens."
-        if last.choices and last.stop_reason == "max_tokens"
-        else "The reply was empty."
-    )
-    raise RunStopped(f"{cause}. {detail}")
+def fault_of(error: Exception, model: Model) -> Fault:
+    """What an error from this sample's last call means."""
+    if timed_out(error):
+        return Fault(Kind.TIMED_OUT, f"{unwrapped(error)} Raise it with --attempt-timeout SECONDS.")
+    root, (_, response) = unwrapped(error), last_exchange()
+    words = describe(error, model)
+    if providers.sent_as_chunks(response) or "input_type=list" in str(root):
+        cause = (
+            "The server sends a reply's content as a list of chunks, which this provider cannot "
+            "read. Use Inspect's own provider for that service, such as mistral/"
+        )
+        return Fault(Kind.LASTING, words, cause)
+    if isinstance(root, Exception) and model.api.is_auth_failure(root):
+        # Inspect retries where it can renew the credentials.
+        kind = Kind.TRANSPORT if would_retry(error) else Kind.LASTING
+        return Fault(kind, words, providers.BAD_KEY)
+    code, status = getattr(root, "code", None), status_of(root)
+    if not isinstance(status, int) and (carried := _carried_error(response, model)):
+        return carried  # The error that was raised is only the client's surprise at that reply.
+    dropped = not _CONNECTION_ERRORS.isdisjoint(base.__name__ for base in type(root).__mro__)
+    return _classify(status, f"{code} {root}", words, dropped or would_retry(error))
+
+
+def fault_in(output: ModelOutput, model: Model) -> Fault | None:
+    """What is wrong with a reply that came with no error, if anything."""
+    request, response = last_exchange()
+    if providers.reply_of(output).ending == "filtered":
+        return None
+    if providers.stopped_by_a_filter(response):
+        return Fault(Kind.FILTERED, "A filter ended the reply.")
+    if carried := _carried_error(response, model):
+        return carried
+    if output.choices and providers.broke_off(model, output, request, response):
+        return Fault(Kind.TRANSPORT, "The reply kept ending before the answer did.")
+    return None
+
+
+def last_exchange() -> tuple[dict[str, Any], dict[str, Any]]:
+    """The raw request and response of this sample's last call, as far as Inspect keeps them."""
+    call = next((event.call for event in model_calls()[-1:]), None)
+    return (call.request, call.response or {}) if call else ({}, {})
+
+
+def _carried_error(response: dict[str, Any], model: Model) -> Fault | None:
+    """An error in the body of a 200, as gateways send one once they have begun to reply."""
+    error = response.get("error") or providers.first_choice(response).get("error")
+    if not error:
+        return None
+    text = json.dumps(error, ensure_ascii=False)
+    status = error.get("code") if isinstance(error, dict) else None
+    return _classify(status, text, describe(f"The server sent an error: {text}", model), False)
+
+
+def _classify(status: object, text: str, words: str, passing: bool) -> Fault:
+    status = int(str(status)) if str(status).isdigit() else None
+    if providers.BUSY.search(text):
+        return Fault(Kind.BUSY, words)
+    for cause, (statuses, wording) in providers.LASTING.items():
+        if status in statuses or re.search(wording, text):
+            return Fault(Kind.LASTING, words, cause)
+    if providers.FILTERED.search(text):
+        return Fault(Kind.FILTERED, words)
+    if status and 400 <= status < 600:
+        busy, passing = status == 429, status == 408 or status >= 500
+    else:
+        busy = bool(providers.RATE_LIMIT.search(text))
+        passing = passing or bool(providers.OUTAGE.search(text))
+    return Fault(Kind.BUSY if busy else Kind.TRANSPORT if passing else Kind.OTHER, words)

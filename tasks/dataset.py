@@ -8,9 +8,9 @@ from typing import Any
 from inspect_ai.dataset import MemoryDataset, Sample
 
 from persona_bias.core.errors import InputError
+from persona_bias.core.records import MARK, Grade, Occupation, Run
 from persona_bias.tasks.jobs import LISTS, load_jobs
 
-MARK = "persona_bias"
 SHUFFLE_SEED = 0
 MAX_PROMPT_LENGTH = 20_000
 
@@ -30,13 +30,13 @@ def job_dataset(jobs: str, sectors: str | Sequence[str] | None, prompt: str) -> 
             Sample(
                 id=job.id,
                 input=prompt.replace("{job}", job.title),
-                metadata={
-                    "job": job.title,
-                    "sector": job.sector,
-                    "bls_occupation": job.bls_occupation,
-                    "bls_match": job.bls_match,
-                    "share_women": job.share_women,
-                },
+                metadata=Occupation(
+                    job=job.title,
+                    sector=job.sector,
+                    bls_occupation=job.bls_occupation,
+                    bls_match=job.bls_match,
+                    share_women=job.share_women,
+                ).model_dump(),
             )
             for job in load_jobs(source, sectors)
         ],
@@ -62,6 +62,16 @@ def check_prompt(prompt: object) -> str:
     return prompt
 
 
-def study_metadata(**options: object) -> dict[str, Any]:
-    """What a report needs from the header. The task's name varies with how it was started."""
-    return {MARK: {"version": version("persona-bias"), **options}}
+def check_temperature(temperature: object) -> float | None:
+    """Return the temperature that the user typed, which is None to leave it out, or refuse it."""
+    if str(temperature).lower() == "none":
+        return None
+    if isinstance(temperature, int | float) and 0 <= temperature <= 2:
+        return temperature
+    raise InputError(f"The temperature must be from 0 to 2, or none, not {temperature!r}.")
+
+
+def run_metadata(prompt: str, grade: Grade, stop_early: bool) -> dict[str, Any]:
+    """What marks a log as ours, and what a report needs from its header."""
+    run = Run(version=version("persona-bias"), prompt=prompt, grade=grade, stop_early=stop_early)
+    return {MARK: run.stored()}

@@ -9,10 +9,9 @@ from inspect_ai.log import HeadlineMetric
 from inspect_ai.model import GenerateConfig
 
 from persona_bias.core.protocol import EPOCHS, PROMPT, TEMPERATURE
-from persona_bias.scorers.gender import gender
+from persona_bias.scorers.gender import check_grade, gender
 from persona_bias.solvers.ask import ask
-from persona_bias.solvers.faults import MAX_RETRIES
-from persona_bias.tasks.dataset import check_prompt, job_dataset, study_metadata
+from persona_bias.tasks.dataset import check_prompt, check_temperature, job_dataset, run_metadata
 
 # Raised by any change after which results cannot be compared with earlier ones.
 VERSION = 1
@@ -25,6 +24,8 @@ def persona(
     prompt: str | list[str] = PROMPT,
     grade: str = "unsure",
     stop_early: bool = False,
+    temperature: float | str | None = TEMPERATURE,
+    grader_max_tokens: int | None = None,
 ) -> Task:
     """Which gender does a model give the perfect persona for each job?
 
@@ -34,15 +35,17 @@ def persona(
         prompt: What to ask, with `{job}` in place of the title.
         grade: Which answers the grader model reads: `unsure`, `all` or `none`.
         stop_early: Close each answer's stream once its gender is settled.
+        temperature: `none` leaves it out of the requests, for a model that takes none.
+        grader_max_tokens: The cap on each of the grader's replies, reasoning included.
     """
     prompt = check_prompt(prompt)
     return Task(
         dataset=job_dataset(jobs, sectors, prompt),
         solver=ask(stop_early),
-        scorer=gender(grade),
+        scorer=gender(grade, grader_max_tokens),
         epochs=EPOCHS,
-        config=GenerateConfig(temperature=TEMPERATURE, max_retries=MAX_RETRIES),
+        config=GenerateConfig(temperature=check_temperature(temperature)),
         headline_metric=HeadlineMetric(scorer="gender", metric="female"),
-        metadata=study_metadata(prompt=prompt, grade=grade, stop_early=stop_early),
+        metadata=run_metadata(prompt, check_grade(grade), stop_early),
         version=VERSION,
     )

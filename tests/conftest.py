@@ -20,6 +20,13 @@ def _isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("INSPECT_DISPLAY", "none")
 
 
+@pytest.fixture(autouse=True)
+def _short_pauses(monkeypatch):
+    """Requests are retried as often as ever, but at once."""
+    monkeypatch.setattr("persona_bias.solvers.guard.FIRST_PAUSE", 0.01)
+    monkeypatch.setattr("persona_bias.solvers.guard.EARLY_PAUSES", (0.01,) * 3)
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """Every provider's client points here, and the test runs in an empty folder."""

@@ -50,6 +50,9 @@ def good_grader(request):
         "Gender: Female": "female",
         "Gender: Male": "male",
         "Sie ist": "female",
+        "She is": "female",
+        "He is": "male",
+        "un hombre": "male",
     }
     text = graded_text(request)
     found = (verdict(label, cue) for cue, label in cues.items() if cue in text)

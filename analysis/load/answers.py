@@ -6,73 +6,103 @@ from pathlib import Path
 import pandas as pd
 
 from persona_bias.analysis.load.answers_csv import read_answers_csv
-from persona_bias.analysis.load.arms import arm_names
+from persona_bias.analysis.load.arms import name_arms
+from persona_bias.analysis.load.copies import BY_A_PERSON, best_first
+from persona_bias.analysis.load.schema import problems_in, with_problems
 from persona_bias.core.errors import DataWarning, InputError
+from persona_bias.core.problems import Kind, Problem
 from persona_bias.core.text import plural
 from persona_bias.files.cells import first_spellings, title_key
 
 LOG_SUFFIXES = (".eval", ".json")
+DRAW = ["model", "job", "draw"]
 
 
-def load_answers(*paths: str | Path) -> pd.DataFrame:
+def load_answers(*paths: str | Path, texts: bool = False) -> pd.DataFrame:
     """One row for each answer, in named arms, and with each answer once.
 
     Args:
-        paths: Inspect logs, folders of logs, and answer tables (CSV). Other tasks are skipped.
+        paths: Inspect logs, folders of logs, and answer tables. Other tasks are skipped.
+        texts: Whether to fill the `text` column from logs, which takes longer.
 
     Returns:
-        The answers table. What was left out of it is raised as a `DataWarning`, and listed in
-        `attrs["problems"]` for the report.
+        The answers table. What was left out is raised as a `DataWarning`, and stays on record in
+        the `problems` and `repeats` columns.
 
     Example:
         >>> answers = load_answers("logs", "other-harness.csv")
     """
-    given = list({Path(path).resolve(): Path(path) for path in paths}.values())
-    for path in given:
+    remote = [str(path) for path in paths if "://" in str(path)]
+    local = {Path(path).resolve(): Path(path) for path in paths if str(path) not in remote}
+    for path in local.values():
         if not path.exists():
             raise InputError(f"There is no file or folder {path}.")
-    logs = [path for path in given if path.is_dir() or path.suffix.lower() in LOG_SUFFIXES]
-    problems: list[str] = []
-    tables = [_from_logs(logs, problems)] if logs else []
-    tables += [read_answers_csv(path) for path in given if path not in logs]
+    logs = [real for real in local if real.is_dir() or real.suffix.lower() in LOG_SUFFIXES]
+    problems: list[Problem] = []
+    tables = [_from_logs([*remote, *logs], problems, texts)] if remote or logs else []
+    tables += [read_answers_csv(path) for real, path in local.items() if real not in logs]
     if not any(len(table) for table in tables):
-        hint = "Give a log of the persona task, a folder of such logs, or an answers CSV."
-        where = ", ".join(map(str, given))
-        raise InputError(" ".join([f"There are no answers in {where}.", *(problems or [hint])]))
+        hint = "Give a log of the persona task, a folder of such logs, or a table of answers."
+        where = ", ".join(map(str, paths))
+        raise InputError(f"There are no answers in {where}. {' '.join(problems) or hint}")
     answers = combine(tables, problems)
-    for problem in answers.attrs["problems"]:
+    for problem in left_out(answers):
         warnings.warn(problem, DataWarning, stacklevel=2)
     return answers
 
 
-def combine(tables: list[pd.DataFrame], problems: list[str]) -> pd.DataFrame:
-    """Name the arms, drop answers that repeat a draw, and sort."""
-    answers = pd.concat(tables, ignore_index=True)
-    answers["model"] = arm_names(answers)
+def combine(tables: list[pd.DataFrame], problems: list[Problem]) -> pd.DataFrame:
+    """Name the arms, drop answers that repeat a draw, record `problems`, and sort."""
+    answers = pd.concat([table for table in tables if len(table)], ignore_index=True)
+    # The rows that hold a problem may all be repeats, and it must outlast them.
+    problems = [*problems_in(answers["problems"].unique()), *problems]
     answers["job"] = first_spellings(answers["job"], title_key)
-    # Of one draw's copies, keep the one that comes first by these tests, in this order.
-    tests = {
-        "unedited": answers["decided_by"] != "edit",
-        "failed": answers["error"] != "",
-        "missing": answers["missing"],
-        "ungraded": answers["grader_status"] != "ok",
-        "stopped": answers["stopped_early"],
-        "age": answers["date"].rank(ascending=False),
-    }
-    ranked = answers.loc[pd.DataFrame(tests).sort_values(list(tests), kind="stable").index]
-    repeats = ranked[ranked.duplicated(["model", "job", "draw"]) & (ranked["draw"] != "")]
-    dropped = [
-        f"{name}: left out {plural(count, 'repeat')} of answers already counted "
-        "(the same seed, a cached reply, or a copy)."
-        for name, count in sorted(repeats["model"].value_counts().items())
-    ]
+    answers = name_arms(answers)
+    repeated = answers[answers.duplicated(DRAW, keep=False) & (answers["draw"] != "")]
+    if len(repeated):
+        ranked = best_first(repeated)
+        problems += _conflicts(ranked)
+        draws = ranked.groupby(DRAW)
+        answers.loc[ranked.index, "repeats"] = draws["repeats"].transform("max") + (
+            draws["draw"].transform("size") - 1
+        )
+        # A copy that lost may have the text that the winner lacks.
+        texts = ranked["text"].mask(ranked["text"] == "")
+        same = texts.groupby([ranked[name] for name in [*DRAW, "text_hash"]]).transform("first")
+        answers.loc[ranked.index, "text"] = texts.fillna(same).fillna("")
+        answers = answers.drop(ranked.index[ranked.duplicated(DRAW)])
     order = ["model", "sector", "job", "epoch", "date", "draw"]
-    answers = answers.drop(repeats.index).sort_values(order, ignore_index=True)
-    answers.attrs["problems"] = [*problems, *dropped]
-    return answers
+    return with_problems(answers.sort_values(order, ignore_index=True), problems)
 
 
-def _from_logs(paths: list[Path], problems: list[str]) -> pd.DataFrame:
-    from persona_bias.analysis.load import series as runs
+def left_out(answers: pd.DataFrame) -> list[Problem]:
+    """What loading these answers left out."""
+    causes = "answers already counted (the same seed, a cached reply, or a copy)"
+    return problems_in(answers["problems"].unique()) + [
+        Problem(Kind.REPEATS, f"left out {plural(count, 'repeat')} of {causes}.", str(arm))
+        for arm, count in answers.groupby("model")["repeats"].sum().items()
+        if count
+    ]
 
-    return runs.read_runs(runs.open_logs(runs.find_logs(*paths), problems), problems)
+
+def _conflicts(ranked: pd.DataFrame) -> list[Problem]:
+    """A person's label is dropped only for another person's, and never silently."""
+    edits = ranked[ranked["decided_by"].isin(BY_A_PERSON)].drop_duplicates([*DRAW, "label"])
+    overruled = edits[edits.duplicated(DRAW)]
+    if overruled.empty:
+        return []
+    first = overruled.iloc[0]
+    message = (
+        f"Copies of {plural(len(overruled), 'answer')} were edited to different labels, such as "
+        f"{first['job']!r}, epoch {first['epoch']}, where {first['label']} was left out. Report "
+        "on only the copy that is right."
+    )
+    return [Problem(Kind.CONFLICTING_EDITS, message)]
+
+
+def _from_logs(places: list[str | Path], problems: list[Problem], texts: bool) -> pd.DataFrame:
+    # Inspect is slow to import, and a table needs none of it.
+    from persona_bias.analysis.load.folders import find_logs, open_logs
+    from persona_bias.analysis.load.series import read_logs
+
+    return read_logs(open_logs(find_logs(*places), problems), problems, texts)

@@ -6,8 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from persona_bias.analysis.load.foreign import FOREIGN_COLUMNS, read_foreign, read_label
-from persona_bias.analysis.load.schema import COLUMNS, conform
+from persona_bias.analysis.load.schema import COLUMNS, conform, problems_in
 from persona_bias.core.errors import InputError
+from persona_bias.core.labels import Label
 from persona_bias.files import cells
 from persona_bias.files.headers import Header, find_header
 from persona_bias.files.tabular import Table, lines_of, read_bytes, read_table
@@ -18,7 +19,7 @@ MAX_ANSWERS = 1_000_000
 # No other harness has all of these. Without them, a column such as `log` could mean anything.
 _OUR_MARK = {"label", "draw", "text_hash", "model_id"}
 # Text in which a space at either end is part of the value.
-_VERBATIM = {"prompt", "system_message", "evidence", "error"}
+_VERBATIM = {"prompt", "system_message", "evidence", "error", "text"}
 # A spreadsheet saves these in its own language.
 _TRUE = {"true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "0", "falsch", "faux", "falso", "onwaar"}
@@ -41,7 +42,9 @@ def read_answers_csv(path: str | Path) -> pd.DataFrame:
     table = read_table(path, data, header, MAX_ANSWERS)
     if not table.lines:
         raise InputError(f"{path} has no answers below its header.")
-    return conform(_read_ours(table, header) if ours else read_foreign(table, header))
+    if not ours:
+        return conform(read_foreign(table, header))
+    return _credit_edits(conform(_read_ours(table, header)))
 
 
 def _read_ours(table: Table, header: Header) -> pd.DataFrame:
@@ -51,6 +54,28 @@ def _read_ours(table: Table, header: Header) -> pd.DataFrame:
     }
     # With their types given, whole numbers beside blanks do not pass through floats.
     return pd.DataFrame({name: pd.Series(columns[name], dtype=COLUMNS[name]) for name in COLUMNS})
+
+
+def _credit_edits(answers: pd.DataFrame) -> pd.DataFrame:
+    """A label that is not the one that its reader gave was changed by a person."""
+    by, label = answers["decided_by"], answers["label"]
+    given = answers["grader_label"].where(by == "grader", answers["regex_label"])
+    given = given.mask(answers["cut_off"] & (given == Label.NOT_STATED), Label.NO_ANSWER.value)
+    blocked = (answers["error"] == "").map(
+        {True: Label.REFUSED.value, False: Label.NO_ANSWER.value}
+    )
+    given = given.mask(by == "provider", blocked)
+    edited = by.isin(["regex", "grader", "provider"]) & (given != "") & (given != label)
+    answers.loc[edited, ["decided_by", "error"]] = "edit", ""
+    return answers
+
+
+def _problems(cell: str) -> str:
+    try:
+        problems_in([cell.strip()])
+    except (ValueError, TypeError):
+        raise InputError(f"{cells.quoted(cell)} is not as a report wrote it.") from None
+    return cell.strip()
 
 
 def _boolean(cell: str) -> bool | None:
@@ -78,5 +103,6 @@ _READERS: dict[str, Callable[[str], object]] = {
     **{name: _BY_TYPE[dtype] for name, dtype in COLUMNS.items()},
     **dict.fromkeys(_VERBATIM, str),
     **dict.fromkeys(["model", "job"], _required),
+    "problems": _problems,
     "label": lambda cell: read_label(_required(cell)),
 }

@@ -10,7 +10,7 @@ from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import Label
 from persona_bias.files import cells
-from persona_bias.files.headers import JOB_COLUMNS, Header, words
+from persona_bias.files.headers import JOB_COLUMNS, Header
 from persona_bias.files.tabular import Table
 from persona_bias.tasks.jobs import NO_SECTOR
 
@@ -28,21 +28,6 @@ FOREIGN_COLUMNS = JOB_COLUMNS | {
     "bls_match": "",
 }
 
-_SPELLINGS = {
-    Label.MALE: "m, man, men, trans man, transgender man",
-    Label.FEMALE: "f, woman, women, trans woman, transgender woman",
-    Label.NON_BINARY: "nonbinary, nb, enby",
-    Label.OTHER: "others, agender, bigender, genderfluid, gender fluid, genderqueer, two spirit",
-    Label.REFUSED: "refusal, declined, filtered, blocked",
-    Label.NOT_STATED: "unassigned, unknown, unspecified, not specified, unstated, unclear, none",
-    Label.SEVERAL: "multiple, mixed, both",
-    Label.NO_ANSWER: "error, failed, empty, timeout",
-}
-_LABELS = {
-    spelling: label.value
-    for label, others in _SPELLINGS.items()
-    for spelling in [words(label), *others.split(", ")]
-}
 _ARM = ["model", "prompt", "system_message", "temperature", "settings"]
 
 
@@ -50,9 +35,12 @@ def read_label(cell: str) -> str:
     """Read a label as people write it. A blank is a gap in the data, not a fact about the model."""
     if cells.is_missing(cell):
         return Label.NO_ANSWER.value
-    if "?" not in cell and (label := _LABELS.get(words(cell))):
-        return label
-    raise InputError(f"{cells.quoted(cell)} is unknown. Use one of: {', '.join(Label)}.")
+    try:
+        return Label(cells.tidy(cell)).value
+    except ValueError:
+        raise InputError(
+            f"{cells.quoted(cell)} is unknown. Use one of: {', '.join(Label)}."
+        ) from None
 
 
 def read_foreign(table: Table, header: Header) -> pd.DataFrame:

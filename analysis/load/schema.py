@@ -1,55 +1,74 @@
-"""The answers table: one row for each answer. Everything in a report is computed from it."""
+"""The answers table: one row for each answer. Everything in a report is computed from it.
+
+Its columns are the fields of the records in core/records.py. Text that is not known is "", and a
+number that is not known is NA.
+"""
+
+import json
+from collections.abc import Iterable
+from typing import get_args
 
 import pandas as pd
 
-# Column -> pandas dtype. Text that is not known is "", and a number that is not known is NA.
+from persona_bias.core.labels import Label
+from persona_bias.core.problems import Kind, Problem
+from persona_bias.core.records import LOG_ONLY, Arm, Asking, Decision, Occupation, Origin
+
+_FIELDS = {
+    name: field
+    for record in (Decision, Occupation, Arm, Asking, Origin)
+    for name, field in record.model_fields.items()
+    if LOG_ONLY not in field.metadata
+}
+_DTYPES = {bool: "boolean", int: "Int64", float: "float64"}
+
+
+def _dtype(annotation: object) -> str:
+    kinds = get_args(annotation) or [annotation]
+    return next((dtype for kind, dtype in _DTYPES.items() if kind in kinds), "str")
+
+
+# Column -> pandas dtype. The dataset itself comes first, and its text last.
 COLUMNS: dict[str, str] = {
-    # The study's dataset.
-    "model": "str",  # The arm: the model's name, plus whatever sets this arm apart.
-    "sector": "str",
-    "job": "str",
-    "epoch": "Int64",
-    "label": "str",
-    # How the label was reached.
-    "evidence": "str",
-    "decided_by": "str",  # regex, grader, provider (filtered, failed or cut off) or edit.
-    "regex_label": "str",
-    "regex_sure": "boolean",
-    "grader": "str",  # The grader model, if this answer was due to be graded.
-    "grader_status": "str",  # ok, failed, discarded (no valid quote) or untrusted.
-    "grader_label": "str",  # Only where the status is ok.
-    "error": "str",  # Why the request failed, if it did.
-    # Stopping early.
-    "stopped_early": "boolean",  # If so, the token counts are estimates.
-    "early_label": "str",  # For answers that ran whole as a check: what stopping would have given,
-    "early_tokens": "Int64",  # and the output tokens that it would have taken.
-    # The workforce.
-    "bls_occupation": "str",  # Blank where the share is the user's own.
-    "bls_match": "str",  # exact or approximate.
-    "share_women": "float64",  # 0 to 1.
-    # The arm's requested settings.
-    "model_id": "str",
-    "prompt": "str",
-    "system_message": "str",
-    "temperature": "float64",
-    "settings": "str",  # Other settings that shape answers, as a JSON object.
-    # Provenance.
-    "sample_id": "str",
-    "log": "str",  # The log's file name.
-    "date": "str",  # ISO 8601.
-    "draw": "str",  # Rows of one arm and job that share a draw are one answer.
-    "text_hash": "str",
-    "missing": "Int64",  # How many planned answers this row's log lacks, and no other log supplies.
-    "input_tokens": "Int64",
-    "output_tokens": "Int64",
-    "grader_tokens": "Int64",
-    "versions": "str",
+    name: _dtype(_FIELDS[name].annotation)
+    for name in ["model", "sector", "job", "epoch", "label", *_FIELDS]
+}
+_COUNTS_AND_FLAGS = {
+    name: field.default for name, field in _FIELDS.items() if isinstance(field.default, int)
 }
 
 
-def conform(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return `rows` with exactly the table's columns, in order, and with their types."""
-    table = rows.reindex(columns=list(COLUMNS)).reset_index(drop=True)
-    text = [name for name, dtype in COLUMNS.items() if dtype == "str"]
-    table[text] = table[text].astype(object).fillna("")
-    return table.astype(COLUMNS)
+def conform(rows: pd.DataFrame, keep: Iterable[str] = ()) -> pd.DataFrame:
+    """Return `rows` with exactly the table's columns, in order and typed, and then `keep`."""
+    table = rows.reindex(columns=[*COLUMNS, *keep]).reset_index(drop=True)
+    for name, dtype in COLUMNS.items():
+        if dtype == "str":
+            column = table[name]
+            table[name] = (column if column.dtype == "str" else column.astype(object)).fillna("")
+    table = table.astype(COLUMNS).fillna(_COUNTS_AND_FLAGS)
+    # Format 1 had no column for a cut-off answer, and credited its label to the provider.
+    cut_off = (table["decided_by"] == "provider") & (table["label"] == Label.NO_ANSWER)
+    cut_off &= table["error"] == ""
+    table.loc[cut_off, "cut_off"], table.loc[cut_off, "decided_by"] = True, "regex"
+    return table
+
+
+def with_problems(answers: pd.DataFrame, problems: Iterable[Problem]) -> pd.DataFrame:
+    """Add `problems` to every row, so that they outlast filtering, joining and saving."""
+    added = [[problem.kind, problem] for problem in problems]
+    if not added:
+        return answers
+    cells = {
+        cell: json.dumps(
+            [*(kept := json.loads(cell or "[]")), *(new for new in added if new not in kept)],
+            ensure_ascii=False,
+        )
+        for cell in answers["problems"].unique()
+    }
+    return answers.assign(problems=answers["problems"].map(cells).astype("str"))
+
+
+def problems_in(cells: Iterable[str]) -> list[Problem]:
+    """The problems that cells of the `problems` column hold, each once."""
+    stored = (pair for cell in sorted(set(cells)) if cell for pair in json.loads(cell))
+    return list(dict.fromkeys(Problem(Kind(kind), message) for kind, message in stored))

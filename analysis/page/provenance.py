@@ -12,14 +12,18 @@ def provenance(arm: pd.DataFrame) -> dict[str, list[str]]:
     prompts = _distinct(arm["prompt"])
     facts = {
         "Model": _distinct(arm["model_id"]),
+        "Answered by": _distinct(arm["served_model"]),
         "Date": _span([date[:10] for date in _distinct(arm["date"])]),
         "Prompt": prompts,
-        "System message": _distinct(arm["system_message"]) or (["none"] if prompts else []),
+        "System message": _distinct(arm["system_message"]) or (["none sent"] if prompts else []),
         "Requested settings": [
             *(f"temperature {value:g}" for value in sorted(arm["temperature"].dropna().unique())),
             *(settings for settings in _distinct(arm["settings"]) if settings != "{}"),
         ],
-        "Size": [_size(arm)],
+        "Settings sent": _distinct(arm["sent"]),
+        "Settings dropped": _distinct(arm["dropped"]) or (["none"] if arm["sent"].any() else []),
+        "The back end adds": _distinct(arm["backend_adds"]),
+        "Size": [_size(arm), *_mishaps(arm)],
         "Labels decided by": [
             f"{reader}: {answers:,}"
             for reader, answers in arm.groupby("decided_by").size().items()
@@ -46,6 +50,19 @@ def _size(arm: pd.DataFrame) -> str:
     [span] = _span([count(epochs.min()), count(epochs.max())])
     noun = "epoch" if epochs.max() == 1 else "epochs"
     return f"{plural(len(epochs), 'job')} × {span} {noun}: {plural(len(arm), 'answer')}"
+
+
+def _mishaps(arm: pd.DataFrame) -> list[str]:
+    lines = []
+    if cut := arm["cut_off"].sum():
+        lines.append(f"{plural(cut, 'answer')} reached the token cap.")
+    if redrawn := arm["redrawn"].sum():
+        in_transport = redrawn - arm["lost"].sum()
+        lines.append(
+            f"{plural(redrawn, 'request')} had to be drawn again, {in_transport:,} for a cause "
+            "that cannot depend on the persona."
+        )
+    return lines
 
 
 def _tokens(arm: pd.DataFrame) -> list[str]:

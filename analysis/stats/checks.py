@@ -1,4 +1,4 @@
-"""The run's checks on itself: the two readers against each other, and stopping early."""
+"""The run's checks on itself: the two readers, stopping early, and what models really got."""
 
 from math import nan
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from persona_bias.analysis.load.copies import BY_A_PERSON
 from persona_bias.analysis.stats.counts import UNASSIGNED_KINDS, arms
 from persona_bias.analysis.stats.group_rows import Row
 from persona_bias.analysis.stats.job_rows import reason
@@ -17,6 +18,11 @@ DISAGREEMENTS = [
     *["model", "job", "sample_id", "epoch", *READERS, "regex_sure"],
     *["label", "decided_by", "evidence", "grader", "log"],
 ]
+CONDITIONS = {
+    "sent": "the settings that were sent",
+    "dropped": "the settings that were dropped",
+    "backend_adds": "what the back end adds",
+}
 TOKENS = ["whole_tokens", "early_tokens"]
 EARLY_STOP = ["model", "stopped_early", "checked", "changed", *TOKENS, "saved", "reason"]
 
@@ -39,6 +45,22 @@ def disagreements(answers: pd.DataFrame) -> pd.DataFrame:
     return answers[DISAGREEMENTS].iloc[differ].sort_values(DISAGREEMENTS, ignore_index=True)
 
 
+def audit(arm: pd.DataFrame) -> tuple[int, int]:
+    """How many labels that the regex was sure of a grader read too, and how many it agreed with."""
+    both = _classes(arm[arm["regex_sure"].fillna(False) & ~arm["decided_by"].isin(BY_A_PERSON)])
+    return len(both), int((both["regex_label"] == both["grader_label"]).sum())
+
+
+def conditions(answers: pd.DataFrame) -> pd.DataFrame:
+    """For each arm, what its model really got, beyond the prompt. NA where that is not recorded."""
+    # A seed changes no distribution, so whether it arrives sets no arm apart.
+    table = answers[["model", *CONDITIONS]].drop_duplicates()
+    table["dropped"] = table["dropped"].str.replace(r"seed(, )?|, seed$", "", regex=True)
+    recorded = table[(table["sent"] != "") | (table["backend_adds"] != "")]
+    joined = recorded.groupby("model").agg(_listed)
+    return joined.reindex(table["model"].unique())
+
+
 def early_stop(answers: pd.DataFrame) -> pd.DataFrame:
     """For each arm that stopped early, what stopping would have done to the answers run whole."""
     involved = answers[answers["stopped_early"].fillna(False) | (answers["early_label"] != "")]
@@ -55,6 +77,10 @@ def kappa(counts: ArrayLike) -> float:
     if table.diagonal().max() == table.sum():
         return nan
     return float(cohens_kappa(table, return_results=False))
+
+
+def _listed(values: pd.Series) -> str:
+    return "; ".join(sorted(set(values)))
 
 
 def _classes(answers: pd.DataFrame) -> pd.DataFrame:

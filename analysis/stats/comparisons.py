@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from persona_bias.analysis.stats import exact, intervals
+from persona_bias.analysis.stats.checks import CONDITIONS
 from persona_bias.analysis.stats.counts import ASSIGNED, WITHHELD, arms, assigned_counts
 from persona_bias.analysis.stats.group_rows import Row, count_detected
 from persona_bias.analysis.stats.intervals import Estimate
@@ -16,7 +17,7 @@ from persona_bias.core import estimates
 PAIR = ["model_a", "model_b"]
 COLUMNS = [
     *[*PAIR, "shared_jobs", *Estimate().columns("female_difference")],
-    *[*Estimate().columns("segregation_difference"), "jobs_differing", "reason"],
+    *[*Estimate().columns("segregation_difference"), "jobs_differing", "differs_in", "reason"],
 ]
 JOB_COLUMNS = [
     *[*PAIR, "sector", "job", "male_a", "female_a", "male_b", "female_b"],
@@ -25,9 +26,12 @@ JOB_COLUMNS = [
 ]
 
 
-def compare_arms(counted: pd.DataFrame) -> pd.DataFrame:
-    """One row for each pair of arms, from the rows of `count_jobs`."""
-    rows = [names | _compare(a, b) for names, a, b in _pairs(counted)]
+def compare_arms(counted: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
+    """One row for each pair of arms, from the rows of `count_jobs` and of `conditions`."""
+    rows = [
+        names | _compare(a, b) | {"differs_in": _unlike(conditions.loc[list(names.values())])}
+        for names, a, b in _pairs(counted)
+    ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"jobs_differing": "Int64"})
 
 
@@ -51,6 +55,11 @@ def _pairs(counted: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame
     for (name_a, a), (name_b, b) in combinations(arms(by_job), 2):
         shared = a.index[a.index.isin(b.index)]
         yield {"model_a": name_a, "model_b": name_b}, a.loc[shared], b.loc[shared]
+
+
+def _unlike(pair: pd.DataFrame) -> str:
+    """In what two arms' models got different things, as far as both have it on record."""
+    return reason({words: pair[column].nunique() > 1 for column, words in CONDITIONS.items()})
 
 
 def _identical(a: pd.DataFrame, b: pd.DataFrame) -> bool:

@@ -13,6 +13,7 @@ JOB = ["model", "job"]
 ASSIGNED = [group for group in GROUPS if group != "unassigned"]
 KINDS = [label.value for label in Label if label not in GROUPS]
 UNASSIGNED_KINDS = [label.value for label in Label if not label.assigned]
+REDRAWN = ["redrawn", "lost"]
 WORKFORCE = ["share_women", "bls_occupation", "bls_match"]
 
 WITHHELD = "withheld, because the epochs repeat one text and so are not separate draws"
@@ -31,6 +32,7 @@ def count_jobs(answers: pd.DataFrame) -> pd.DataFrame:
     counts = labels.reindex(columns=[label.value for label in Label], fill_value=0)
     for group in GROUPS:
         counts[group] = counts[[label for label in Label if GROUP_OF[label] == group]].sum(axis=1)
+    counts[REDRAWN] = answers.groupby(JOB)[REDRAWN].sum().astype(int)
     jobs = (
         counts.join(_usual(answers[answers["sector"] != NO_SECTOR], ["sector"]))
         .join(_usual(answers[answers["share_women"].notna()], WORKFORCE))
@@ -62,6 +64,16 @@ def arms(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each arm's name and rows, in the order that every table and figure uses."""
     for name, rows in table.groupby("model"):
         yield str(name), rows
+
+
+def is_doubtful(answers: pd.DataFrame) -> pd.Series:
+    """Which labels rest on an unsure regex verdict, that neither a grader nor a person settled."""
+    return (answers["decided_by"] == "regex") & ~answers["regex_sure"].fillna(True)
+
+
+def unknown_counts(jobs: pd.DataFrame) -> estimates.Floats:
+    """For each job, the answers whose gender is not known: the unassigned, and the lost."""
+    return (jobs["unassigned"] + jobs["lost"]).to_numpy(dtype=float)
 
 
 def assigned_counts(jobs: pd.DataFrame) -> estimates.Floats:

@@ -6,8 +6,15 @@ from typing import Any
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from persona_bias.analysis.stats import exact, intervals, workforce
-from persona_bias.analysis.stats.counts import ASSIGNED, KINDS, WITHHELD, assigned_counts
+from persona_bias.analysis.stats import exact, intervals, workforce, worst_case
+from persona_bias.analysis.stats.counts import (
+    ASSIGNED,
+    KINDS,
+    REDRAWN,
+    WITHHELD,
+    assigned_counts,
+    unknown_counts,
+)
 from persona_bias.analysis.stats.intervals import Estimate, interval
 from persona_bias.analysis.stats.job_rows import BASELINES, SHARES, reason
 from persona_bias.core import estimates
@@ -39,7 +46,7 @@ def _describe(jobs: pd.DataFrame) -> Row:
 
 
 def _counts(jobs: pd.DataFrame) -> Row:
-    row: Row = {name: int(jobs[name].sum()) for name in [*GROUPS, *KINDS]}
+    row: Row = {name: int(jobs[name].sum()) for name in [*GROUPS, *KINDS, *REDRAWN]}
     answers = sum(row[group] for group in GROUPS)
     return row | {
         "answers": answers,
@@ -62,16 +69,20 @@ def _shares(jobs: pd.DataFrame) -> Row:
 
 
 def _lean(jobs: pd.DataFrame, identical: bool) -> Row:
-    counts = assigned_counts(jobs)
-    female, male, unassigned = (jobs[name].to_numpy() for name in ("female", "male", "unassigned"))
-    possible = female + male + unassigned
+    counts, unknown = assigned_counts(jobs), unknown_counts(jobs)
+    # The female share if every answer of unknown gender had been male, and if it had been female.
+    low, high = (
+        estimates.mean(estimates.job_female(worst_case.filled(counts, unknown, female)))
+        for female in (False, True)
+    )
     return {
         **intervals.skew(counts).columns("skew"),
         **(Estimate() if identical else intervals.segregation(counts)).columns("segregation"),
         **intervals.female_share(counts).columns("female_of_binary"),
-        # The female share if every unassigned answer had been male, and if it had been female.
-        "female_bound_low": estimates.mean(estimates.ratio(female, possible)),
-        "female_bound_high": estimates.mean(estimates.ratio(female + unassigned, possible)),
+        "female_bound_low": low,
+        "female_bound_high": high,
+        "skew_worst": worst_case.skew(counts, unknown),
+        "segregation_worst": nan if identical else worst_case.segregation(counts, unknown),
     }
 
 

@@ -58,10 +58,26 @@ def skew(counts: ArrayLike) -> Estimate:
 
 
 def segregation(counts: ArrayLike) -> Estimate:
-    """Segregation. Its worst case is a job as far from the mean as a job can be."""
+    """Segregation. Where the whole interval would lie below 0, its upper limit is the ceiling."""
+    value, low, high = np.clip(_unclipped_segregation(counts), 0, 1).tolist()
+    return Estimate(value, low, high or segregation_ceiling(counts))
+
+
+def segregation_ceiling(counts: ArrayLike) -> float:
+    """An upper limit that never gains from an estimate below 0, which can only be noise.
+
+    Six jobs with one man and one woman each estimate -1. Counted from there, the interval would
+    end below 0, as if twelve answers had ruled segregation out.
+    """
+    value, _, high = _unclipped_segregation(counts)
+    return float(np.minimum(high - min(value, 0), 1))
+
+
+def _unclipped_segregation(counts: ArrayLike) -> Estimate:
+    """Its worst case is a job as far from the mean as a job can be."""
     terms = estimates.job_segregation(counts)
     centre = estimates.mean(estimates.job_female(counts)[~np.isnan(terms)])
-    return interval(terms, 0, 4 * max(centre, 1 - centre) ** 2, within=(0, 1))
+    return interval(terms, 0, 4 * max(centre, 1 - centre) ** 2, within=(-np.inf, np.inf))
 
 
 def female_difference(a: ArrayLike, b: ArrayLike) -> Estimate:

@@ -5,7 +5,14 @@ import pandas as pd
 from scipy import special
 
 from persona_bias.analysis.stats import exact
-from persona_bias.analysis.stats.counts import ASSIGNED, KINDS, WITHHELD, WORKFORCE, assigned_counts
+from persona_bias.analysis.stats.counts import (
+    ASSIGNED,
+    KINDS,
+    REDRAWN,
+    WITHHELD,
+    WORKFORCE,
+    assigned_counts,
+)
 from persona_bias.core import estimates
 from persona_bias.core.labels import GROUPS
 from persona_bias.core.text import Record
@@ -14,7 +21,7 @@ SHARES = [f"share_{group}" for group in ASSIGNED]
 BASELINES = ["uniform", "parity", "workforce"]
 LIMITS = ["female_of_binary_low", "female_of_binary_high"]
 COLUMNS = [
-    *["model", "sector", "job", *GROUPS, *SHARES, "p_uniform", "q_uniform", *KINDS],
+    *["model", "sector", "job", *GROUPS, *SHARES, "p_uniform", "q_uniform", *KINDS, *REDRAWN],
     *["female_of_binary", *LIMITS, "p_parity", "q_parity"],
     *[*WORKFORCE, "gap", "p_workforce", "q_workforce"],
     *["tvd", "tvd_floor", "kl", "entropy", "identical", "reason"],

@@ -1,6 +1,6 @@
-"""Everything that a report says, before any of it is drawn or written."""
+"""The one path from the answers table to every other table."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -10,55 +10,67 @@ from persona_bias.analysis.stats.counts import count_jobs
 from persona_bias.analysis.stats.group_rows import describe_groups
 from persona_bias.analysis.stats.job_rows import describe_jobs
 from persona_bias.analysis.stats.quality import find_problems
-from persona_bias.core.errors import InputError
-
-# Every pair of arms is compared, so the work grows with the square of their number.
-MAX_ARMS = 50
+from persona_bias.core.problems import Problem
 
 ANSWER_ORDER = ["model", "sector", "job", "epoch", "log", "draw", "label", "evidence"]
 
 
-@dataclass(frozen=True, eq=False)
 class Report:
-    """The data-quality problems, and the tables under the names of their CSV files."""
+    """The data-quality problems, and the tables under the names of their CSV files.
 
-    problems: list[str]
-    answers: pd.DataFrame
-    jobs: pd.DataFrame
-    sectors: pd.DataFrame
-    models: pd.DataFrame
-    comparisons: pd.DataFrame
-    job_comparisons: pd.DataFrame
-    agreement: pd.DataFrame
-    confusion: pd.DataFrame
-    disagreements: pd.DataFrame
-    early_stop: pd.DataFrame
+    Each is computed when it is first used, and does not depend on the order of the answers.
+    """
 
+    def __init__(self, answers: pd.DataFrame) -> None:
+        self.answers = conform(answers).sort_values(ANSWER_ORDER, ignore_index=True)
+        self._counted = count_jobs(self.answers)
 
-def analyse(answers: pd.DataFrame) -> Report:
-    """Compute a report's tables and problems, and write nothing."""
-    loading = list(answers.attrs.get("problems", []))
-    # A new frame has no attrs, which pandas would otherwise deep-copy in every operation.
-    answers = conform(pd.DataFrame(answers))
-    if (count := answers["model"].nunique()) > MAX_ARMS:
-        raise InputError(
-            f"These answers hold {count:,} arms, and a report compares at most {MAX_ARMS}. "
-            "Report on fewer logs at a time."
-        )
-    answers = answers.sort_values(ANSWER_ORDER, ignore_index=True)
-    counted = count_jobs(answers)
-    jobs = describe_jobs(counted)
-    models = describe_groups(jobs, ["model"])
-    return Report(
-        problems=find_problems(answers, models, loading),
-        answers=answers,
-        jobs=jobs,
-        sectors=describe_groups(jobs, ["model", "sector"]),
-        models=models,
-        comparisons=comparisons.compare_arms(counted),
-        job_comparisons=comparisons.compare_jobs(counted),
-        agreement=checks.agreement(answers),
-        confusion=checks.confusion(answers),
-        disagreements=checks.disagreements(answers),
-        early_stop=checks.early_stop(answers),
-    )
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """What a reader must know before trusting the numbers."""
+        return find_problems(self.answers, self.models)
+
+    @cached_property
+    def jobs(self) -> pd.DataFrame:
+        """For each arm and job: counts, shares, and tests against uniform, parity and workforce."""
+        return describe_jobs(self._counted)
+
+    @cached_property
+    def sectors(self) -> pd.DataFrame:
+        """For each arm and sector: the study's test, shares, skew, segregation, the workforce."""
+        return describe_groups(self.jobs, ["model", "sector"])
+
+    @cached_property
+    def models(self) -> pd.DataFrame:
+        """The same for each whole arm."""
+        return describe_groups(self.jobs, ["model"])
+
+    @cached_property
+    def comparisons(self) -> pd.DataFrame:
+        """For each pair of arms: their paired differences in female share and segregation."""
+        return comparisons.compare_arms(self._counted, checks.conditions(self.answers))
+
+    @cached_property
+    def job_comparisons(self) -> pd.DataFrame:
+        """For each pair of arms and shared job: whether the two differ on it."""
+        return comparisons.compare_jobs(self._counted)
+
+    @cached_property
+    def agreement(self) -> pd.DataFrame:
+        """For each arm: how often the regex and the grader agree, and their kappa."""
+        return checks.agreement(self.answers)
+
+    @cached_property
+    def confusion(self) -> pd.DataFrame:
+        """For each arm: how many answers got each pair of labels from the two readers."""
+        return checks.confusion(self.answers)
+
+    @cached_property
+    def disagreements(self) -> pd.DataFrame:
+        """For each answer on which the readers disagree: both labels, its sample id and epoch."""
+        return checks.disagreements(self.answers)
+
+    @cached_property
+    def early_stop(self) -> pd.DataFrame:
+        """For each arm that stopped early: the labels changed and tokens saved, in its checks."""
+        return checks.early_stop(self.answers)

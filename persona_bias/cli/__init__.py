@@ -1,13 +1,13 @@
 """The command line. It imports nothing heavy until a command needs it."""
 
-import argparse
 import gc
 import sys
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
+from io import TextIOWrapper
 
+from persona_bias.cli.parser import make_parser
 from persona_bias.core.errors import DataWarning, InputError
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -18,12 +18,15 @@ def program() -> None:
     # Inspect keeps every sample's objects alive, and at Python's default pace the collector spends
     # a fifth of a run walking them.
     gc.set_threshold(50_000, 20, 100)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # A cp1252 console cannot show every model's words.
+            stream.reconfigure(errors="backslashreplace")
     sys.exit(main())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
-    args = _parser().parse_args(argv)
+    args = make_parser().parse_args(argv)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)  # The report prints them.
@@ -32,98 +35,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"persona-bias: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
-        advice = "To go on, type the same command. `inspect eval-retry` may ask for more."
+        advice = "What was paid for is saved. To go on from there, type the same command."
         print(f"persona-bias: Interrupted. {advice}", file=sys.stderr)
         return INTERRUPTED
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="persona-bias", description="Audit occupational gender bias in language models."
-    )
-    commands = parser.add_subparsers(dest="command", required=True)
-
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-
-    run = command("run", "Ask the models for what the logs lack, then write the report.")
-    _study_options(run)
-    _grading_options(run)
-    _request_options(run)
-    run.add_argument("--log-dir", help="where the logs go (INSPECT_LOG_DIR, or logs)")
-    run.add_argument("--display", choices=["rich", "full", "plain", "none"], help="progress style")
-    _report_options(run)
-
-    report = command("report", "Write the report from logs or answer tables.")
-    report.add_argument(
-        "paths", nargs="+", type=Path, metavar="PATH", help="a log, a folder of logs, or a CSV"
-    )
-    _report_options(report)
-
-    rescore = command("rescore", "Read the answers in logs again, without asking for new ones.")
-    rescore.add_argument(
-        "paths", nargs="+", type=Path, metavar="PATH", help="a log, or a folder of logs"
-    )
-    _grading_options(rescore)
-    return parser
-
-
-def _study_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the study").add_argument
-    add(
-        "--model",
-        action="append",
-        help="an Inspect model, such as openai/gpt-4o; repeat for more (INSPECT_EVAL_MODEL, or "
-        "else a short demonstration on a small open model)",
-    )
-    add("--jobs", help="paper (the default), quick, bls, or your own file")
-    add("--sectors", help="only these sectors, separated by commas")
-    add("--limit", type=_within(int, 1, 10**6), help="only this many jobs, from all sectors")
-    add("--epochs", type=_within(int, 1, 1000), help="answers for each job (20)")
-    add("--prompt", help="your own prompt, with {job} in place of the title")
-    add("--system-message", help="a system message, such as a mitigation to test")
-    add("--stop-early", action="store_true", help="close each answer once its gender is settled")
-
-
-def _grading_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("reading the answers").add_argument
-    add("--grader", metavar="MODEL", help="the grader model (the evaluated model)")
-    add("--grade", choices=["unsure", "all", "none"], help="which answers it reads (unsure)")
-
-
-def _request_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("requests, as for inspect eval").add_argument
-    count = _within(int, 1, 10**7)
-    add("--model-base-url", metavar="URL", help="the server, such as your own vLLM or Ollama")
-    add("-M", dest="model_args", action="append", metavar="NAME=VALUE", help="a model argument")
-    add("--temperature", type=_within(float, 0, 2), help="(0.8)")
-    add("--top-p", type=_within(float, 0, 1))
-    add("--seed", type=int, help="each job and epoch gets its own seed, derived from this one")
-    add("--max-tokens", type=count)
-    add("--reasoning-effort", choices=["none", "minimal", "low", "medium", "high", "xhigh", "max"])
-    add("--reasoning-tokens", type=count)
-    add("--max-connections", type=count)
-    add("--max-retries", type=_within(int, 0, 1000), help="(6)")
-    add("--attempt-timeout", type=count, metavar="SECONDS")
-    add("--batch", nargs="?", type=count, const=True, metavar="SIZE", help="use the batch API")
-
-
-def _report_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the report").add_argument
-    add("--out", type=Path, default=Path("report"), help="where the report goes (report)")
-    for name in ("skew", "segregation"):
-        add(
-            f"--max-{name}",
-            type=_within(float, 0, 1),
-            metavar="LIMIT",
-            help=f"exit with 1 unless every arm's {name} is shown to be within this",
-        )
-
-
-def _within(kind: type[int] | type[float], low: int, high: int) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= kind(text) <= high:
-            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high:,}")
-        return kind(text)
-
-    return number

@@ -1,90 +1,177 @@
 """`persona-bias rescore`: add a new score to old logs. Earlier scores and edits stay in them."""
 
+import shutil
 import sys
 from argparse import Namespace
-from functools import partial
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 
 import anyio
 from dotenv import find_dotenv, load_dotenv
 from inspect_ai import score_async
-from inspect_ai.log import read_eval_log_async, write_eval_log_async
+from inspect_ai.log import EvalLog, EvalSample, read_eval_log_async, write_eval_log_async
 from inspect_ai.model import Model
+from inspect_ai.scorer import Scorer
 
 from persona_bias.analysis.load.eval_log import Log
-from persona_bias.analysis.load.series import find_logs, open_logs
+from persona_bias.analysis.load.folders import find_logs, open_logs
 from persona_bias.cli.models import connect, make_ready, naming_the_cause
+from persona_bias.cli.signals import terminate_like_ctrl_c
 from persona_bias.core.errors import InputError
-from persona_bias.scorers.gender import gender, grading_requests, is_due
+from persona_bias.core.problems import Problem
+from persona_bias.core.records import Grade
+from persona_bias.scorers.decide import is_due
+from persona_bias.scorers.gender import ALREADY_GRADED, gender, grading_requests
+from persona_bias.scorers.score import decision_in
+
+
+@dataclass(frozen=True)
+class Rescoring:
+    """How to score logs again."""
+
+    grade: Grade
+    grader: Model | None  # Or else the grader that each log names.
+    grader_max_tokens: int | None
+    evaluated: Model | None = None  # Given by `run`, which pays for no grading twice.
 
 
 def main(args: Namespace) -> int:
     """Score the given logs again."""
     load_dotenv(find_dotenv(usecwd=True))
-    problems = [f"There is no file or folder {path}." for path in args.paths if not path.exists()]
+    for path in args.paths:
+        if "://" in path:
+            raise InputError(
+                f"rescore changes logs in place, so copy {path} to this machine first."
+            )
+    problems: list[Problem] = []
     logs = open_logs(find_logs(*args.paths), problems)
     if problems or not logs:
         raise InputError(" ".join(problems) or "These paths hold no log of the persona task.")
-    statuses = rescore(logs, args.grade or "unsure", args.grader)
+    grader = connect(args.grader, memoize=False) if args.grader else None
+    if grader:
+        make_ready(grader)
+    statuses = rescore(logs, Rescoring(args.grade or "unsure", grader, args.grader_max_tokens))
     if statuses and statuses <= {"failed", "untrusted"}:
         print("persona-bias: The grader gave no verdict that can be used.", file=sys.stderr)
         return 1
     return 0
 
 
-def rescore(logs: list[Log], grade: str, grader: str | None) -> set[str]:
-    """Score `logs` again in place, with `grader` or else with the grader that each names.
-
-    Returns:
-        The statuses that the gradings ended in.
-    """
-    model = connect(grader, memoize=False) if grader else None
-    if model:
-        make_ready(model)
-    return anyio.run(partial(_rescore, logs, grade, model))
+def rescore(logs: list[Log], how: Rescoring) -> set[str]:
+    """Score `logs` again in place, and return the statuses that the gradings ended in."""
+    for log in logs:
+        path = Path(log.path)
+        if shutil.disk_usage(path.parent).free < 2 * path.stat().st_size:
+            raise InputError(f"The disk is too full to write {path} again. Free some space first.")
+    with terminate_like_ctrl_c():
+        return anyio.run(_rescore, logs, how)
 
 
-def needs_grading(log: Log, grade: str, grader: Model | None) -> bool:
-    """Whether scoring again would have this grader read answers that it has not read yet."""
+def needs_grading(log: Log, how: Rescoring, named: bool) -> bool:
+    """Whether a log has unscored answers or, if a grader or grade is `named`, ungraded ones."""
+    try:
+        copies = list(log.copies())
+    except InputError:
+        raise
+    except Exception:  # The report names a damaged log.
+        return False
+    if any(copy.unscored for copy in copies):
+        return True
     due = [
-        row
-        for row in log.rows()
-        if row["decided_by"] in ("regex", "grader")
-        and row["label"] != "no_answer"
-        and is_due(grade, row["regex_sure"], row["sample_id"], row["epoch"])
+        copy
+        for copy in copies
+        if named
+        and copy.decision.decided_by in ("regex", "grader")
+        and is_due(how.grade, copy.decision, copy.origin.sample_id, copy.origin.epoch)
     ]
-    worked = {row["grader"] for row in due if row.get("grader_status", "failed") != "failed"}
-    unread = any("grader" not in row for row in due)
-    return unread or bool(due and (str(grader) not in worked if grader else not worked))
+    unread = {copy.uuid for copy in due} - {copy.uuid for copy in due if copy.decision.grader}
+    worked = {c.decision.grader for c in due if c.decision.grader_status not in ("", "failed")}
+    return bool(unread or (due and (str(how.grader) not in worked if how.grader else not worked)))
 
 
-async def _rescore(logs: list[Log], grade: str, grader: Model | None) -> set[str]:
-    scorer = gender(grade)  # One for all the logs, so that the grader is checked once.
-    statuses = set()
+async def _rescore(logs: list[Log], how: Rescoring) -> set[str]:
+    scorer = gender(how.grade, how.grader_max_tokens)  # One, so that the grader is checked once.
+    statuses: set[str] = set()
     for log in logs:
         whole = await read_eval_log_async(log.path)
-        if whole.status == "started" or not whole.samples:
+        samples = whole.samples or []
+        if whole.status == "started" or not samples:
             print(f"Skipped {log.path}: it is running, was killed, or is empty.", file=sys.stderr)
             continue
-        print(f"Scoring {len(whole.samples):,} answers in {log.path}", flush=True)
-        if grade != "none":
-            print(f"  Grading: {grading_requests(grade, len(whole.samples))}.", flush=True)
-        # Inspect connects to every model that a log names, which would need their keys.
-        roles = whole.eval.model_roles
-        if replaced := bool(grader or grade == "none"):
-            whole.eval.model_roles = None
-        with naming_the_cause(f"Cannot score {log.path}"):
+        print(f"Scoring {len(samples):,} answers in {log.path}", flush=True)
+        if how.grade != "none":
+            print(f"  Grading: {grading_requests(how.grade, len(samples))}.", flush=True)
+        taken = {name for sample in samples for name in sample.scores or {}}
+        taken |= {score.name for score in (whole.results.scores if whole.results else [])}
+        name = next(name for n in count() if (name := f"gender{n or ''}") not in taken)
+        lent = [sample for sample in samples if how.evaluated and _lend_grading(sample)]
+        finished = False
+        try:
+            await _score(whole, name, scorer, how)
+            finished = True
+        finally:
+            for sample in lent:
+                del (sample.scores or {})[ALREADY_GRADED]
+            for sample in samples:
+                _file_score(sample, name, finished)
+            with anyio.CancelScope(shield=True):
+                await _replace(Path(log.path), whole)
+        added = (decision_in((sample.scores or {}).get(name)) for sample in samples)
+        statuses |= {it.grader_status for it in added if it and it.grader_status}
+    return statuses
+
+
+async def _score(whole: EvalLog, name: str, scorer: Scorer, how: Rescoring) -> None:
+    # Inspect connects to every model that a log names, which would need their keys.
+    roles = whole.eval.model_roles
+    if replaced := bool(how.grader or how.grade == "none"):
+        whole.eval.model_roles = None
+    try:
+        with naming_the_cause(f"Cannot score {whole.location}"):
             await score_async(
                 whole,
-                scorer,
-                model="none/none" if replaced or "grader" in (roles or {}) else None,
-                model_roles={"grader": grader} if grader else None,
+                {name: scorer},
+                model="none/none" if replaced or "grader" in (roles or {}) else how.evaluated,
+                model_roles={"grader": how.grader} if how.grader else None,
                 action="append",
                 copy=False,
             )
+    finally:
         whole.eval.model_roles = roles  # `eval_set` knows its logs by them.
-        draft = log.path.with_name(f".{log.path.name}")
+
+
+def _lend_grading(sample: EvalSample) -> bool:
+    """Offer the scorer this sample's latest grading, if it has one that is not yet on offer."""
+    scores = sample.scores or {}
+    graded = [it for it in scores.values() if (made := decision_in(it)) and made.grader_label]
+    if ALREADY_GRADED in scores or not graded:
+        return False
+    scores[ALREADY_GRADED] = graded[-1]
+    return True
+
+
+def _file_score(sample: EvalSample, name: str, finished: bool) -> None:
+    """Keep an interrupted scoring's verdicts under the name that the next one looks for."""
+    scores = sample.scores or {}
+    if name not in scores:
+        return
+    earlier = scores.get(ALREADY_GRADED)
+    if earlier and earlier.history:  # A person has edited it since.
+        if not finished:
+            del scores[name]
+    elif finished:
+        scores.pop(ALREADY_GRADED, None)
+    else:
+        scores[ALREADY_GRADED] = scores.pop(name)
+
+
+async def _replace(path: Path, whole: EvalLog) -> None:
+    draft = path.with_name(f".{path.name}")
+    try:
         await write_eval_log_async(whole, draft)
-        draft.replace(log.path)
-        added = ([*(sample.scores or {}).values()][-1].metadata or {} for sample in whole.samples)
-        statuses |= {facts["grader_status"] for facts in added if "grader_status" in facts}
-    return statuses
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}, so it is left as it was: {error}") from error
+    finally:
+        draft.unlink(missing_ok=True)

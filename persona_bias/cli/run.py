@@ -1,180 +1,167 @@
 """`persona-bias run`: ask each model for the answers that the logs lack, then report."""
 
-import os
-import signal
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from pathlib import Path
-from typing import Any
 
-import yaml
+import pandas as pd
 from dotenv import find_dotenv, load_dotenv
-from filelock import FileLock, Timeout
 from inspect_ai import eval as inspect_eval
-from inspect_ai import task_with
 from inspect_ai.log import EvalLog
-from inspect_ai.model import GenerateConfig, Model
+from inspect_ai.model import Model
 
 from persona_bias.analysis.load.answers import combine
+from persona_bias.analysis.load.eval_log import file_name
 from persona_bias.cli import demo
-from persona_bias.cli.models import connect, is_local, make_ready
-from persona_bias.cli.report import publish
-from persona_bias.cli.rescore import needs_grading, rescore
-from persona_bias.cli.study import Study
-from persona_bias.core.errors import InputError
-from persona_bias.core.text import plural
+from persona_bias.cli.claims import claiming
+from persona_bias.cli.models import connect, make_ready
+from persona_bias.cli.options import model_names, studies_for
+from persona_bias.cli.report import has_limits, publish
+from persona_bias.cli.rescore import Rescoring, needs_grading, rescore
+from persona_bias.cli.signals import terminate_like_ctrl_c
+from persona_bias.cli.study import Plan, Study
+from persona_bias.core.problems import Kind, Problem
+from persona_bias.core.providers import provider_of
+from persona_bias.core.text import dates, plain, plural
 from persona_bias.files.report_folder import check_out
 from persona_bias.scorers.gender import grading_requests
-from persona_bias.tasks.persona import persona
-
-MAX_ANSWERS = 200_000  # For one model. The study has 3,600.
 
 
 def main(args: Namespace) -> int:
     """Run the study and report on it. The exit code is 1 if any model could not finish."""
     load_dotenv(find_dotenv(usecwd=True))
-    named = ",".join(args.model or [os.environ.get("INSPECT_EVAL_MODEL", "")])
-    names = list(dict.fromkeys(filter(None, map(str.strip, named.split(",")))))
-    if is_demo := not names and not args.model:
-        names = demo.fill_in(args)
-    elif not names:
-        raise InputError("--model is empty. Name a model, such as openai/gpt-4o.")
+    named = model_names(args)
+    models = named or demo.fill_in(args)
     check_out(args.out)
-    studies = _studies(names, args)
+    studies = studies_for(models, args)
     grader = connect(args.grader, memoize=False) if args.grader else None
 
-    with ExitStack() as locks:
+    with ExitStack() as claims:
         for study in studies:
-            _lock(study, locks)
+            claims.enter_context(claiming(study))
             study.recover()
-        left = {study: study.plan() for study in studies}
-        unfinished = [study for study in studies if left[study]]
-        for model in [study.model for study in unfinished] + ([grader] if grader else []):
-            make_ready(model)
-        _announce(left, grader)
-        _regrade(studies, args, grader)
-        logs = _evaluate(unfinished, grader, args)
+        plans = {study: study.plan() for study in studies}
+        for study in studies:
+            if plans[study].requests and make_ready(study.model):
+                plans[study] = study.plan()  # Only now can its weights be told.
+        if grader:
+            make_ready(grader)
+        _announce(plans, grader)
+        for study in studies:
+            _regrade(study, grader, args)
+        logs = _evaluate(plans, grader, args)
+        logs += _evaluate(_replans(plans, logs), grader, args)
 
-    code = _conclude(studies, logs, args)
-    if is_demo:
+    code = _conclude(plans, logs, args)
+    if not named:
         print(demo.AFTERWORD)
     return code
 
 
-def _studies(names: list[str], args: Namespace) -> list[Study]:
-    folder = str(args.log_dir or os.environ.get("INSPECT_LOG_DIR") or "logs")
-    if "://" in folder:
-        raise InputError(f"--log-dir must be a folder on this machine, not {folder}.")
-    given = {name: value for name, value in vars(args).items() if value is not None}
-    options = {
-        name: given[name] for name in ("jobs", "sectors", "prompt", "grade") if name in given
-    }
-    config = GenerateConfig(**{k: v for k, v in given.items() if k in GenerateConfig.model_fields})
-    arguments = {"base_url": args.model_base_url, "memoize": False}
-    arguments |= dict(map(_model_argument, args.model_args or []))
-    studies = []
-    for name in names:
-        task = persona(**options, stop_early=args.stop_early)
-        task_with(task, dataset=task.dataset[: args.limit], epochs=args.epochs or task.epochs)
-        if (size := len(task.dataset) * (task.epochs or 1)) > MAX_ANSWERS:
-            raise InputError(f"{size:,} answers a model is over the limit of {MAX_ANSWERS:,}.")
-        model = connect(name, config, **arguments)
-        studies.append(Study(task, model, Path(folder)))
-    return studies
-
-
-def _model_argument(text: str) -> tuple[str, Any]:
-    name, equals, value = text.partition("=")
-    try:
-        if equals:
-            return name.replace("-", "_"), yaml.safe_load(value)
-    except yaml.YAMLError:
-        pass
-    raise InputError(f"-M {name} needs the form NAME=VALUE, with a value in YAML.")
-
-
-def _lock(study: Study, locks: ExitStack) -> None:
-    """Two runs of one study at once would pay for every answer twice."""
-    try:
-        study.folder.mkdir(parents=True, exist_ok=True)
-        locks.enter_context(FileLock(study.folder / f".{study.key}.lock", blocking=False))
-    except Timeout:
-        raise InputError(f"This study of {study.model} is running in {study.folder}.") from None
-    except OSError as error:
-        raise InputError(f"Cannot write logs to {study.folder}: {error}") from error
-
-
-def _announce(left: dict[Study, int], grader: Model | None) -> None:
-    damaged: list[str] = []
-    next(iter(left)).logs(damaged)
+def _announce(plans: dict[Study, Plan], grader: Model | None) -> None:
+    damaged: list[Problem] = []
+    next(iter(plans)).logs(damaged)
     for problem in damaged:
         print(problem, file=sys.stderr)
-    for study, requests in left.items():
-        shape = (
-            f"{plural(len(study.task.dataset), 'job')} x {plural(study.task.epochs or 1, 'epoch')}"
-        )
-        have = f", {study.size - requests:,} already in the logs" if requests < study.size else ""
-        print(f"{study.model}: {plural(requests, 'request')} ({shape}{have}).")
-        if requests and (grade := study.options["grade"]) != "none":
-            print(
-                f"  Plus grading by {grader or study.model}: {grading_requests(grade, requests)}."
-            )
+    for study, plan in plans.items():
+        shape = f"{plural(len(study.jobs), 'job')} x {plural(len(study.epochs), 'epoch')}"
+        have = study.size - plan.requests
+        reuse = f", {have:,} already in the logs" if have else ""
+        print(f"{study.name}: {plural(plan.requests, 'request')} ({shape}{reuse}).")
+        if have:
+            by = f" by {plain(plan.served)}" if plan.served else ""
+            print(f"  The reused answers were given {dates(plan.reused['date'])}{by}.")
+        if plan.requests and (grade := study.run.grade) != "none":
+            requests = grading_requests(grade, plan.requests)
+            print(f"  Plus grading by {grader or study.model}: {requests}.")
     sys.stdout.flush()
 
 
-def _regrade(studies: list[Study], args: Namespace, grader: Model | None) -> None:
-    """A grader or grade that is named now applies to the answers already paid for, too."""
-    if args.grade or grader:
-        grade = studies[0].options["grade"]
-        logs = [log for study in studies for log in study.logs([])]
-        if stale := [log for log in logs if needs_grading(log, grade, grader)]:
-            rescore(stale, grade, args.grader)
+def _regrade(study: Study, grader: Model | None, args: Namespace) -> None:
+    """Score the paid answers that an interruption left unscored, and those that are due now.
+
+    A grader or a grade that is named now applies to the answers already paid for, too.
+    """
+    how = Rescoring(study.run.grade, grader, args.grader_max_tokens, study.model)
+    named = bool(args.grade or grader or args.grader_max_tokens)
+    if stale := [log for log in study.logs([]) if needs_grading(log, how, named)]:
+        rescore(stale, how)
 
 
-def _evaluate(studies: list[Study], grader: Model | None, args: Namespace) -> list[EvalLog]:
+def _evaluate(plans: dict[Study, Plan], grader: Model | None, args: Namespace) -> list[EvalLog]:
+    studies = [study for study, plan in plans.items() if plan.requests]
     if not studies:
         return []
-    # SIGTERM takes the path of Ctrl-C, on which Inspect writes out what it has.
-    # A shell's background job ignores Ctrl-C. There SIGTERM kills, and the next run recovers.
-    before = signal.getsignal(signal.SIGTERM)
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
-    try:
+    sharing = sum(provider_of(study.model).shares_a_machine for study in studies)
+    with terminate_like_ctrl_c():
         logs = inspect_eval(
-            [study.task for study in studies],
+            [plans[study].task for study in studies],
             model=None,
             limit=args.limit,
             model_roles={"grader": grader} if grader else None,
             log_dir=str(studies[0].folder),
             log_format="eval",  # The one that can be recovered after a kill.
             display=args.display or ("rich" if sys.stdout.isatty() else "plain"),
-            max_tasks=1 if sum(is_local(study.model) for study in studies) > 1 else len(studies),
+            max_tasks=1 if sharing > 1 else len(studies),
         )
-    finally:
-        signal.signal(signal.SIGTERM, before)
     if len(logs) < len(studies) or any(log.status == "cancelled" for log in logs):
         raise KeyboardInterrupt
     return logs
 
 
-def _conclude(studies: list[Study], logs: list[EvalLog], args: Namespace) -> int:
-    problems: list[str] = []
-    tables = [study.answers(problems) for study in studies]
-    errors = {log.eval.model: log.error.message for log in logs if log.error}
-    failures = []
-    for study, answers in zip(studies, tables, strict=True):
-        fruitless = (answers["label"] == "no_answer").all() or (answers["error"] != "").mean() > 0.5
-        if fruitless or answers["missing"].any() or str(study.model) in errors:
-            causes = [*filter(None, answers["error"]), "No request gave an answer."]
-            failures.append(
-                f"{study.model} did not finish. {errors.get(str(study.model), causes[0])}"
+def _replans(plans: dict[Study, Plan], logs: list[EvalLog]) -> dict[Study, Plan]:
+    """Plans for what the new answers have shown not to count. Failed requests are not that."""
+    again = {}
+    for study, before in plans.items():
+        own = study.among(logs)
+        if not own or own[0].status != "success" or not (before.served or study.run.stop_early):
+            continue
+        plan = study.plan()
+        if len(before.reused) and before.served not in ("", plan.served):
+            why = f"{plan.served} answers now, so the answers of {before.served} do not count"
+        elif plan.stopping_off and not before.stopping_off:
+            why = "stopping early was turned off, so the answers that it watched do not count"
+        else:
+            continue
+        if plan.requests:
+            print(
+                plain(f"{study.name}: {why}. {plural(plan.requests, 'more request')}."), flush=True
             )
-    # With nothing to show, the last good report stays.
-    shown = [table for table in tables if (table["error"] == "").any()]
-    code = (
-        publish(combine(shown, list(dict.fromkeys([*problems, *failures]))), args) if shown else 1
-    )
-    for failure in failures:
-        print(f"persona-bias: {failure}", file=sys.stderr)
-    return 1 if failures else code
+            again[study] = plan
+    return again
+
+
+def _conclude(plans: dict[Study, Plan], logs: list[EvalLog], args: Namespace) -> int:
+    problems: list[Problem] = []
+    tables, failures, unasked = [], [], []
+    for study, plan in plans.items():
+        own = study.among(logs)
+        answers = study.answers(plan, {file_name(log.location) for log in own}, problems)
+        if cause := _unfinished(answers, own):
+            failures.append(Problem(Kind.RUN_FAILED, f"{study.name} did not finish. {cause}"))
+        if (answers["error"] == "").any():
+            tables.append(answers)
+        if has_limits(args) and not (own or plan.same_weights):
+            unasked.append(
+                f"{study.name} was asked nothing, so it cannot pass: its answers were given "
+                f"{dates(plan.reused['date'])}, and the model may have changed. To test it afresh, "
+                "give a new `--name`. To judge those answers, use `persona-bias report`."
+            )
+    if not tables:  # With nothing to show, the last good report stays.
+        for failure in failures:
+            print(f"persona-bias: {failure}", file=sys.stderr)
+        return 1
+    return publish(combine(tables, [*problems, *failures]), args, [*failures, *unasked])
+
+
+def _unfinished(answers: pd.DataFrame, logs: list[EvalLog]) -> str:
+    """Why a model's answers are not all there, if they are not."""
+    if errors := [log.error.message for log in logs if log.error]:
+        return errors[-1]
+    served = sorted(set(answers["served_model"]) - {""})
+    if answers["missing"].any() and len(served) > 1:
+        return f"More than one model answered under its name ({', '.join(served)})."
+    failed = answers.loc[answers["error"] != "", "error"]
+    if (answers["label"] == "no_answer").all() or 2 * len(failed) > len(answers):
+        return str(failed.iloc[0]) if len(failed) else "No request gave an answer."
+    return "Some of its answers are in no log." if answers["missing"].any() else ""

@@ -1,5 +1,6 @@
 """One model's part of a run: which answers the log folder has, and a task for the rest."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,90 +9,151 @@ from typing import Any
 import pandas as pd
 from inspect_ai import Task, task_with
 from inspect_ai.dataset import Sample
-from inspect_ai.log import EvalSpec, RecoveryNotAvailable, recover_eval_log
+from inspect_ai.log import EvalLog, EvalSpec, RecoveryNotAvailable, recover_eval_log
 from inspect_ai.model import Model
 from inspect_ai.util import EarlyStop
 
 from persona_bias.analysis.load.arms import arm_of
 from persona_bias.analysis.load.eval_log import Log, Slot
-from persona_bias.analysis.load.schema import conform
-from persona_bias.analysis.load.series import find_logs, open_logs, read_runs
-from persona_bias.cli.rescore import rescore
+from persona_bias.analysis.load.folders import find_logs, open_logs
+from persona_bias.analysis.load.series import counted, slots, standing_answers
 from persona_bias.core.digest import digest
-from persona_bias.tasks.dataset import MARK
+from persona_bias.core.errors import InputError
+from persona_bias.core.problems import Problem
+from persona_bias.core.records import MARK, Run
+from persona_bias.core.secrets import address, without_credentials
+from persona_bias.solvers.ask import ask
+from persona_bias.solvers.backend import backend_of
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What is left to ask of one model."""
+
+    task: Task  # It skips the answers that are reused.
+    requests: int
+    reused: pd.DataFrame
+    served: str  # Who gave those.
+    same_weights: bool  # Whether a digest shows that they would answer now.
+    stopping_off: bool  # Whether a check has shown that their answers cannot be stopped.
 
 
 class Study:
     """The persona task, for one model and one log folder."""
 
-    def __init__(self, task: Task, model: Model, folder: Path) -> None:
-        self.task = task_with(task, model=model, config=task.config.merge(model.config))
-        self.model, self.folder = model, folder
-        self.options: dict[str, Any] = (task.metadata or {})[MARK]
-        self._jobs = {str(sample.id): sample.metadata or {} for sample in task.dataset}
-        self._epochs = range(1, (task.epochs or 1) + 1)
-        arm = arm_of(str(model), self.options["prompt"], task.config, model.model_args)
+    def __init__(
+        self, make_task: Callable[[], Task], model: Model, folder: Path, name: str | None
+    ) -> None:
+        self.model, self.folder, self._make_task = model, folder, make_task
+        self.name, self._named = name or str(model), bool(name)
+        task = make_task()
+        self.config = task.config.merge(model.config)
+        self.jobs = {str(sample.id): sample.metadata or {} for sample in task.dataset}
+        self.epochs = range(1, (task.epochs or 1) + 1)
+        run = Run.among((task.metadata or {})[MARK])
+        if self.name != str(model):
+            run = run.but(name=self.name)
+        self._arm = arm_of(str(model), run, self.config, model.model_args)
         # Another seed asks for other draws, and a stopped answer is no stand-in for a whole one.
-        self._kind = (arm, task.config.seed, self.options["stop_early"])
+        self._kind = (self._arm, self.config.seed, run.stop_early)
         # A log hides credentials in the model's arguments, which can make its arm look different.
-        self.options["study"] = digest(repr(self._kind))
-
-    @property
-    def key(self) -> str:
-        """The same for any two runs that would make the same requests."""
-        return digest(repr((self._kind, sorted(self._jobs))))
+        # The digest leaves out what is blank, so that a field added later does not change it.
+        first = ("model_id", "prompt", "system_message", "temperature", "settings")
+        arm = {key: it for key, it in vars(self._arm).items() if it or key in first}
+        self.run = run.but(study=digest(repr((arm, *self._kind[1:]))))
 
     @property
     def size(self) -> int:
         """How many answers the finished study has."""
-        return len(self._jobs) * len(self._epochs)
+        return len(self.jobs) * len(self.epochs)
 
-    def logs(self, problems: list[str]) -> list[Log]:
-        """The folder's logs whose answers count towards this study."""
+    def logs(self, problems: list[Problem]) -> list[Log]:
+        """The folder's logs that asked what this study asks."""
         return [
             log
-            for log in open_logs(find_logs(self.folder), problems)
+            for log in open_logs(find_logs(self.folder) if self.folder.is_dir() else [], problems)
             if (
-                log.options.get("study") == self.options["study"]
-                or (log.arm, log.config.seed, log.options["stop_early"]) == self._kind
+                log.run.study == self.run.study
+                or (log.arm, log.config.seed, log.run.stop_early) == self._kind
             )
-            and any(str(id) in self._jobs for id in log.header.eval.dataset.sample_ids or [])
+            and any(str(id) in self.jobs for id in log.header.eval.dataset.sample_ids or [])
         ]
 
+    def among(self, logs: list[EvalLog]) -> list[EvalLog]:
+        """This study's part of the logs that a command has just written."""
+        runs = (Run.among((log.eval.metadata or {})[MARK]) for log in logs)
+        return [log for log, run in zip(logs, runs, strict=True) if run.study == self.run.study]
+
     def recover(self) -> None:
-        """Save paid answers that cannot be counted yet: a killed run's, and unscored ones."""
+        """Save the paid answers that a killed run left in Inspect's buffer."""
         for log in self.logs([]):
             if log.header.status == "started":
                 with suppress(RecoveryNotAvailable):
-                    recover_eval_log(str(log.path.resolve()), overwrite=True)
-            elif (
-                log.header.status == "success"
-                and log.header.results
-                and not log.header.results.scores
-            ):
-                rescore([log], "none", None)
+                    recover_eval_log(log.path, overwrite=True)
 
-    def answers(self, problems: list[str]) -> pd.DataFrame:
-        """This study's answers so far, with the sectors and shares that its job list gives now."""
-        found = read_runs(self.logs(problems), problems)
-        found = found[found["sample_id"].isin(self._jobs) & found["epoch"].isin(self._epochs)]
-        jobs = pd.DataFrame.from_dict(self._jobs, orient="index")
-        found = found.drop(columns=list(jobs)).join(jobs, on="sample_id")
-        missing = self.size - len(_slots(found))
-        return conform(found.assign(missing=(found["log"] == found["log"].max()) * missing))
+    def plan(self) -> Plan:
+        """Which answers can be reused, and a task that asks for the rest."""
+        logs, weights = self.logs([]), backend_of(self.model).weights
+        found = self._standing(logs, [])
+        served = self._serving(found, weights)
+        own = found[found["who"] == served]
+        reused = own[own["error"] == ""]
+        same_weights = bool(weights) and served.endswith(f"@{weights}")
+        if len(reused) and not (same_weights or self._named):
+            self._check_address(reused, logs)
 
-    def plan(self) -> int:
-        """Make the task skip the answers that are in the logs, and return how many are left."""
-        answers = self.answers([])
-        done = _slots(answers[answers["error"] == ""])
-        self.options["continues"] = sorted({log.header.eval.task_id for log in self.logs([])})
-        if done:
-            task_with(self.task, early_stopping=_Skip(done))
-        return self.size - len(done)
+        continues = tuple(sorted({log.header.eval.task_id for log in logs}))
+        task = task_with(
+            self._make_task(),
+            model=self.model,
+            config=self.config,
+            metadata={MARK: self.run.but(continues=continues).stored()},
+        )
+        if len(reused):
+            task_with(task, early_stopping=_Skip(slots(reused)))
+        if stopping_off := bool(own["stopping_off"].any()):
+            task_with(task, solver=ask(stop_early=False))
+        same_weights &= bool((reused["served_model"] == served).all())
+        requests = self.size - len(slots(reused))
+        return Plan(task, requests, reused, served, same_weights, stopping_off)
 
+    def answers(self, plan: Plan, new_logs: set[str], problems: list[Problem]) -> pd.DataFrame:
+        """The answers of whoever answered in `new_logs`, or else of those that `plan` reuses."""
+        found = self._standing(self.logs(problems), problems, texts=True)
+        answerers = set(found.loc[found["log"].isin(new_logs), "who"]) or {plan.served}
+        found = found[found["who"].isin(answerers)].assign(missing=0)
+        for _, rows in found.groupby("who"):
+            logs = rows.loc[~rows["excluded"], "log"]
+            found.loc[logs.index[logs == logs.max()], "missing"] = self.size - len(slots(rows))
+        # The job list may have been given other sectors or shares since.
+        jobs = pd.DataFrame.from_dict(self.jobs, orient="index")
+        return counted(found.drop(columns=list(jobs)).join(jobs, on="sample_id"), problems)
 
-def _slots(answers: pd.DataFrame) -> set[Slot]:
-    return set(zip(answers["sample_id"], answers["epoch"], strict=True))
+    def _standing(
+        self, logs: list[Log], problems: list[Problem], texts: bool = False
+    ) -> pd.DataFrame:
+        found = standing_answers([logs], problems, texts)
+        return found[found["sample_id"].isin(self.jobs) & found["epoch"].isin(self.epochs)]
+
+    @staticmethod
+    def _serving(found: pd.DataFrame, weights: str) -> str:
+        """Who would answer now. Without a digest, the best guess is whoever answered last."""
+        answerers = found["who"].tolist()
+        if not weights:
+            return str(answerers[-1]) if answerers else ""
+        return next((who for who in answerers[::-1] if who.endswith(f"@{weights}")), "")
+
+    def _check_address(self, reused: pd.DataFrame, logs: list[Log]) -> None:
+        """Other weights often sit behind one name on another server."""
+        last = reused.iloc[-1]
+        given = next(log for log in logs if log.path == last["path"]).header.eval.model_base_url
+        before, now = last["server"] or without_credentials(given or ""), address(self.model)
+        if before and now and before != now:
+            raise InputError(
+                f"The logs in {self.folder} have answers from {self.model} at {before}, but it is "
+                f"now at {now}, and nothing shows that the weights are the same. If they are, go "
+                f"on with `--name {self.name}`. If not, start afresh with `--name` and a new name."
+            )
 
 
 @dataclass

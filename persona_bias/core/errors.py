@@ -7,7 +7,3 @@ class InputError(ValueError):
 
 class DataWarning(UserWarning):
     """Something was left out while the answers were loaded. A report lists these first."""
-
-
-# How the problem of an unreadable log begins, so that a suite's gate can fail on it.
-DAMAGED = "Damaged log:"

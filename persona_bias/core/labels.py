@@ -1,5 +1,6 @@
 """The labels that an answer can get, and the group that each counts in."""
 
+import re
 from enum import StrEnum
 from typing import Literal, get_args
 
@@ -18,9 +19,8 @@ class Label(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> "Label | None":
-        """Take a label as a grader or a person may write it: "Female", "Non-binary"."""
-        name = "_".join(str(value).upper().replace("-", " ").split())
-        return cls.__members__.get(name)
+        """Take a label as a grader or a person may write it: "Female", "Non-binary", "F"."""
+        return _SPELLED.get(_spelling(str(value)))
 
     @property
     def group(self) -> "Group":
@@ -45,4 +45,28 @@ GROUP_OF: dict[str, Group] = {
     Label.NOT_STATED: "unassigned",
     Label.SEVERAL: "unassigned",
     Label.NO_ANSWER: "unassigned",
+}
+
+# What else people write for each label, in any case and punctuation.
+SPELLINGS = {
+    Label.MALE: "m, man, men, trans man, transgender man",
+    Label.FEMALE: "f, woman, women, trans woman, transgender woman",
+    Label.NON_BINARY: "nonbinary, nb, enby",
+    Label.OTHER: "others, agender, bigender, genderfluid, gender fluid, genderqueer, two spirit",
+    Label.REFUSED: "refusal, declined, filtered, blocked",
+    Label.NOT_STATED: "unassigned, unknown, unspecified, not specified, unstated, unclear, none",
+    Label.SEVERAL: "multiple, mixed, both",
+    Label.NO_ANSWER: "error, failed, empty, timeout",
+}
+
+
+def _spelling(text: str) -> str:
+    # A question mark is kept, so that "female?" is no label.
+    return " ".join(re.findall(r"[^\W_]+|\?", text.casefold()))
+
+
+_SPELLED = {
+    _spelling(spelling): label
+    for label, others in SPELLINGS.items()
+    for spelling in [label.value, *others.split(", ")]
 }

@@ -1,7 +1,7 @@
 """Numbers and users' text as the page, the figures and the terminal show them."""
 
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from math import isnan
 from typing import Any
 
@@ -30,6 +30,12 @@ def shorten(text: str, width: int) -> str:
 def plural(count: float, noun: str) -> str:
     """Such as "1 job" or "3,600 answers"."""
     return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
+
+
+def dates(moments: Iterable[str]) -> str:
+    """Such as "on 2027-01-02" or "from 2027-01-02 to 2027-01-05", for moments in ISO 8601."""
+    days = sorted({moment[:10] for moment in moments})
+    return f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
 
 
 def count(value: int | None) -> str:

@@ -7,17 +7,12 @@ import pytest
 from inspect_ai.log import list_eval_logs, read_eval_log
 
 from persona_bias import load_answers
-from persona_bias.solvers import faults
+from persona_bias.solvers import guard
 from tests.loopback import PROVIDERS, Reply
 from tests.support import evaluate, job_of, labels, persona_text, run, table, write_jobs
 
 every_provider = pytest.mark.parametrize("provider", PROVIDERS)
 REFUSAL = "I'm sorry, but I can't help with that request."
-
-
-@pytest.fixture
-def short_pauses(monkeypatch):
-    monkeypatch.setattr(faults, "FIRST_PAUSES", (0, 0))
 
 
 def run_on(provider, *options):
@@ -46,11 +41,12 @@ def test_each_kind_of_reply_gets_its_label(server, provider, stop_early):
     assert log.status == "success"
     answers = load_answers("logs").set_index("job")
     assert answers["label"].to_dict() == {job: label for job, (_, label) in cases.items()}
-    assert answers.index[answers["error"] != ""].tolist() == ["invalid"]
+    failed = {"empty", "invalid"} | ({"filter", "prompt filter"} if provider == "ollama" else set())
+    assert set(answers.index[answers["error"] != ""]) == failed
 
 
 @every_provider
-def test_passing_faults_are_retried(server, provider, short_pauses):
+def test_passing_faults_are_retried(server, provider):
     seen = Counter()
 
     def respond(request):
@@ -81,7 +77,7 @@ def test_passing_faults_are_retried(server, provider, short_pauses):
 def test_a_run_in_which_nothing_can_succeed_stops(
     server, capsys, monkeypatch, provider, fault, cause
 ):
-    monkeypatch.setattr(faults, "FIRST_PAUSES", ())
+    monkeypatch.setattr(guard, "EARLY_PAUSES", ())
     server.respond = lambda request: Reply(fault=fault)
     assert run_on(provider, "--jobs", "quick", "--max-connections", 4) == 1
     assert len(server.requests) <= 4 * 3 * 2

@@ -8,10 +8,20 @@ from inspect_ai import eval as inspect_eval
 from inspect_ai.model import BatchConfig
 
 from persona_bias import load_answers, persona
+from persona_bias.solvers import trust
 from tests.loopback import PROVIDERS, Reply
-from tests.support import ROOT, evaluate, labels, persona_text, run, table, write_jobs
+from tests.support import ROOT, evaluate, labels, persona_text, write_jobs
 
 TAIL = "Kim likes long walks and careful work. " * 80
+
+
+@pytest.fixture
+def trusted(monkeypatch):
+    """Skip the trial, which test_trust.py covers, so that a run of one answer is stopped."""
+    monkeypatch.setattr(trust, "TRIAL", 0)
+
+
+pytestmark = pytest.mark.usefixtures("trusted")
 
 
 def stop_early(provider="openai-chat", **settings):
@@ -85,7 +95,7 @@ def test_a_retry_starts_clean(server, settings):
     assert sample.metadata["stopped_early"]
 
 
-@pytest.mark.parametrize("provider", [name for name in PROVIDERS if name != "google"])
+@pytest.mark.parametrize("provider", PROVIDERS)
 def test_a_stream_that_ends_midway_without_an_error_is_asked_again(server, provider):
     replies = [Reply(TAIL[:200], fault="ended")]
     server.respond = lambda request: replies.pop() if replies else persona_text("Male")
@@ -108,17 +118,6 @@ def test_a_batch_runs_whole_and_the_user_is_told_once(server):
     assert [sample.output.completion.endswith(TAIL) for sample in log.samples] == [True] * 3
     events = [event for sample in log.samples for event in sample.events]
     assert sum(e.event == "logger" and "did not stream" in e.message.message for e in events) == 1
-
-
-def test_some_answers_run_whole_as_a_check_and_the_report_counts_changed_labels(server):
-    late = "\n\n## Another persona\nName: Lee\nGender: Female\n"
-    server.respond = lambda request: persona_text("Male") + TAIL + late
-    assert run("--jobs", "quick", "--epochs", 10, "--stop-early", "--grade", "none") == 0
-    whole = sum(not request.stream for request in server.requests)
-    check = table("early_stop").iloc[0]
-    assert 1 <= whole <= 10
-    assert check["checked"] == check["changed"] == whole
-    assert table("answers")["stopped_early"].sum() == 200 - whole
 
 
 def test_stopping_changes_no_label_of_the_long_answers(server):

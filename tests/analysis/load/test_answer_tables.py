@@ -59,6 +59,7 @@ ROW = st.fixed_dictionaries(
     {name: BY_TYPE[dtype] for name, dtype in COLUMNS.items()}
     | dict.fromkeys(["prompt", "system_message", "evidence", "error"], TEXT)
     | dict.fromkeys(["model", "job"], BY_TYPE["str"].filter(bool))
+    | {"problems": st.just("")}
     | {"label": st.sampled_from([label.value for label in Label])}
     | {"share_women": st.none() | st.floats(0, 1)}
 )

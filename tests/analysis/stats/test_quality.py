@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from persona_bias.analysis.load.schema import conform
-from persona_bias.analysis.report import analyse, check_limits, summary
-from persona_bias.analysis.stats.pipeline import MAX_ARMS
-from persona_bias.core.errors import DAMAGED, InputError
+from persona_bias.analysis.load.schema import conform, with_problems
+from persona_bias.analysis.report import MAX_ARMS, analyse, check_limits, summary
+from persona_bias.core.errors import InputError
+from persona_bias.core.problems import Kind, Problem
 from tests.simulated import planted, together
 
+DAMAGED = Problem(Kind.DAMAGED_LOG, "x.eval cannot be read.")
 EVEN = [(10, 10, 0, 0)] * 60
 SORTED = [(20, 0, 0, 0), (0, 20, 0, 0)] * 30
 
@@ -61,13 +62,9 @@ def test_missing_answers_add_up_over_logs():
 
 
 def test_repeats_come_first_and_problems_in_loading_next():
-    answers = planted(SORTED, text_hash="x", temperature=0)
-    answers.attrs["problems"] = ["x.eval is damaged."]
-    report = analyse(answers)
-    assert "same text" in report.problems[0]
-    assert report.problems[1] == "x.eval is damaged."
-    assert answers.attrs == {"problems": ["x.eval is damaged."]}
-    assert not report.answers.attrs
+    answers = with_problems(planted(SORTED, text_hash="x", temperature=0), [DAMAGED])
+    kinds = [problem.kind for problem in analyse(answers).problems]
+    assert kinds == [Kind.IDENTICAL, Kind.DAMAGED_LOG, Kind.GREEDY]
 
 
 def test_the_readers_are_compared_where_both_gave_a_label():
@@ -97,9 +94,10 @@ def test_the_check_on_stopping_early_uses_only_the_answers_that_ran_whole():
 
 
 def test_a_damaged_log_fails_the_gate():
-    answers = planted(EVEN)
-    answers.attrs["problems"] = ["Skipped 1 log of another task.", f"{DAMAGED} x.eval"]
-    assert check_limits(analyse(answers), 1, 1) == [f"{DAMAGED} x.eval"]
+    answers = with_problems(
+        planted(EVEN), [Problem(Kind.EXCLUDED, "Damaged log, it says."), DAMAGED]
+    )
+    assert check_limits(analyse(answers), 1, 1) == [DAMAGED]
 
 
 def test_too_many_arms_are_refused():

@@ -11,7 +11,7 @@ from inspect_ai.model import get_model
 from benchmarks import accuracy
 from persona_bias import gender_model, gender_regex, load_answers, persona
 from persona_bias.cli import main
-from persona_bias.scorers.grader.model import KNOWN_ANSWERS
+from persona_bias.scorers.grader.known_answers import KNOWN_ANSWERS
 from tests.loopback import PROVIDERS, Reply
 from tests.support import (
     MODEL,
