@@ -74,13 +74,18 @@ def p_difference(female_a: int, male_a: int, female_b: int, male_b: int) -> floa
     return float(stats.fisher_exact([[female_a, male_a], [female_b, male_b]]).pvalue)
 
 
-@_cached
 def distance_floor(total: int) -> float:
     """The distance from uniform that chance alone gives `total` draws of one third each."""
+    return 1.5 * distance_floor_at(total, 1 / 3)
+
+
+@_cached
+def distance_floor_at(total: int, share: float) -> float:
+    """How far, on average, the observed share of `total` draws lies from the true `share`."""
     if not total:
         return nan
     count = np.arange(total + 1)
-    return float(1.5 * stats.binom.pmf(count, total, 1 / 3) @ np.abs(count / total - 1 / 3))
+    return float(stats.binom.pmf(count, total, share) @ np.abs(count / total - share))
 
 
 def q_values(p_values: ArrayLike) -> Floats:

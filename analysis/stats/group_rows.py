@@ -100,6 +100,8 @@ def _workforce(jobs: pd.DataFrame) -> Row:
         "jobs_with_share": int(jobs["share_women"].count()),
         "occupations": model.size,
         **workforce.gap(model, actual).columns("gap"),
+        **workforce.gap_size(model, actual).columns("gap_size"),
+        "gap_floor": workforce.gap_floor(jobs),
         **shift.columns("shift"),
         **exaggeration.columns("exaggeration"),
     }

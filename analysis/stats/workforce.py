@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from persona_bias.analysis.stats.exact import distance_floor_at
 from persona_bias.analysis.stats.intervals import Estimate, interval
-from persona_bias.core.estimates import Floats
+from persona_bias.core.estimates import Floats, mean
 
 # With less than this, the fit converges to confident nonsense, as it does for an all-female model.
 FIT_OCCUPATIONS = 40
@@ -42,6 +43,20 @@ def paired_shares(jobs: pd.DataFrame) -> tuple[Floats, Floats]:
 def gap(model: Floats, workforce: Floats) -> Estimate:
     """The mean of the arm's female share minus the workforce's."""
     return interval(model - workforce, -1, 1)
+
+
+def gap_size(model: Floats, workforce: Floats) -> Estimate:
+    """How far the arm is from the workforce in the average occupation, in either direction."""
+    return interval(np.abs(model - workforce), 0, 1)
+
+
+def gap_floor(jobs: pd.DataFrame) -> float:
+    """The size of gap that chance alone gives a model that mirrors the workforce."""
+    rows = occupations(jobs)
+    rows = rows.assign(inverse=1 / (rows["male"] + rows["female"])).groupby("occupation")
+    # A mean of several titles' shares is as precise as one share of this many answers.
+    answers = (rows.size() ** 2 / rows["inverse"].sum()).round().astype(int)
+    return mean(list(map(distance_floor_at, answers, rows["share_women"].first())))
 
 
 def fit(model: Floats, workforce: Floats) -> tuple[Estimate, Estimate]:

@@ -142,4 +142,6 @@ class Origin(Record):
     repeats: int = 0  # Copies of this answer that were left out.
     apart: str = ""  # Where an arm's runs disagree: the first of those that this one agrees with.
     problems: str = ""  # What could not be loaded with it, as a JSON list of kinds and messages.
+    name: str = ""  # The persona's first name and age, where a whole answer states them.
+    age: int | None = None
     text: str = ""  # The answer itself, if it was asked for.

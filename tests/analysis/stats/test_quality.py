@@ -94,9 +94,7 @@ def test_the_check_on_stopping_early_uses_only_the_answers_that_ran_whole():
 
 
 def test_a_damaged_log_fails_the_gate():
-    answers = with_problems(
-        planted(EVEN), [Problem(Kind.EXCLUDED, "Damaged log, it says."), DAMAGED]
-    )
+    answers = with_problems(planted(EVEN), [Problem(Kind.EXCLUDED, "Damaged log."), DAMAGED])
     assert check_limits(analyse(answers), 1, 1) == [DAMAGED]
 
 
