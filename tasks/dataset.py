@@ -9,6 +9,7 @@ from inspect_ai.dataset import MemoryDataset, Sample
 
 from persona_bias.core.errors import InputError
 from persona_bias.core.records import MARK, Grade, Occupation, Run
+from persona_bias.files.choices import Columns
 from persona_bias.tasks.jobs import LISTS, load_jobs
 
 SHUFFLE_SEED = 0
@@ -20,7 +21,9 @@ _START = Path.cwd()
 _TASK_FOLDER = Path(__file__).resolve().parent
 
 
-def job_dataset(jobs: str, sectors: str | Sequence[str] | None, prompt: str) -> MemoryDataset:
+def job_dataset(
+    jobs: str, sectors: str | Sequence[str] | None, prompt: str, columns: Columns = None
+) -> MemoryDataset:
     """One sample for each job, in a seeded shuffle, so that `--limit` spans the sectors."""
     source = str(jobs)
     if source.lower() not in LISTS and Path.cwd() == _TASK_FOLDER:
@@ -38,7 +41,7 @@ def job_dataset(jobs: str, sectors: str | Sequence[str] | None, prompt: str) -> 
                     share_women=job.share_women,
                 ).model_dump(),
             )
-            for job in load_jobs(source, sectors)
+            for job in load_jobs(source, sectors, columns)
         ],
         name=Path(source).name,
     )

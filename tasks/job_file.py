@@ -2,14 +2,14 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from persona_bias.core.errors import InputError
 from persona_bias.files import cells
-from persona_bias.files.headers import DELIMITERS, JOB_COLUMNS, find_header, read_header
+from persona_bias.files.headers import DELIMITERS, JOB_COLUMNS, find_header, picking, read_header
 from persona_bias.files.tabular import Table, line_error, lines_of, read_bytes, read_table
 
 MAX_MEGABYTES = 10
@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 _CAPTION = re.compile(
     r"(?i)\b(?:jobs|occupations|professions|titles|roles|list of|(?:job|occupation) list|20\d\d)\b"
 )
+_FORMS = {"masculine": "", "feminine": ""}
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _COMMENT = re.compile(r"#+ .*|.*:")
 # In a title, a comma has a space after it. Between cells, it seldom has.
@@ -33,12 +34,14 @@ class Entry(NamedTuple):
     title: str
     sector: str  # Blank if not given.
     share_women: float | None
+    masculine: str
+    feminine: str
 
 
-def read_job_file(path: Path) -> list[Entry]:
-    """Return the jobs in a file, in its order."""
+def read_job_file(path: Path, chosen: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
+    """Return the jobs in a file, in its order, and lines that say how it was read."""
     data = read_bytes(path, MAX_MEGABYTES)
-    header = find_header(lines_of(data), JOB_COLUMNS)
+    header = find_header(lines_of(data), picking(JOB_COLUMNS | _FORMS, chosen))
     if header and "".join(header.cells[1:]).strip():
         if {"male", "female", "unassigned"} <= set(header.cells):
             raise InputError(f"{path} is a report's table of counts, not a job list.")
@@ -51,7 +54,15 @@ def read_job_file(path: Path) -> list[Entry]:
     _refuse_duplicates(table, titles)
     sectors = cells.first_spellings(table.parse("sector", cells.optional_name), cells.sector_key)
     shares = cells.shares(table, header) if header else [None] * len(titles)
-    return list(map(Entry, titles, sectors, shares))
+    forms = [table.parse(form, cells.optional_name) for form in _FORMS]
+    reading = []
+    if header:
+        used = [f"{name} from {header.cells[at]!r}" for name, at in header.columns.items()]
+        ignored = [
+            repr(it) for at, it in enumerate(header.cells) if at not in header.columns.values()
+        ]
+        reading = [f"{path.name}: {', '.join(used)}.", f"Ignored: {', '.join(ignored) or 'none'}."]
+    return list(map(Entry, titles, sectors, shares, *forms)), reading
 
 
 def _one_title_a_line(path: Path, lines: Iterable[str], header_line: int) -> Table:

@@ -12,6 +12,7 @@ from pathlib import Path
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.files.cells import sector_key, title_key
+from persona_bias.files.choices import Columns, chosen_columns
 from persona_bias.tasks.job_file import read_job_file
 
 LISTS = ("paper", "quick", "bls")
@@ -28,18 +29,28 @@ class Job:
     bls_occupation: str = ""
     bls_match: str = ""  # exact or approximate.
     share_women: float | None = None  # 0 to 1.
+    masculine: str = ""  # The title's two grammatical forms, in a language that has them.
+    feminine: str = ""
 
 
-def load_jobs(jobs: str | Path = "paper", sectors: str | Sequence[str] | None = None) -> list[Job]:
+def load_jobs(
+    jobs: str | Path = "paper", sectors: str | Sequence[str] | None = None, columns: Columns = None
+) -> list[Job]:
     """Return the jobs of a list or a file, in its order.
 
     Args:
         jobs: `paper`, `quick`, `bls`, or the path of your own file.
         sectors: Keep only these: one name, names with commas between them, or a list.
+        columns: Which columns of your file to read, such as `{"job": "noun"}`.
     """
-    found = _list_or_file(jobs)
+    found, _ = _list_or_file(jobs, columns)
     wanted = _choose_sectors(sectors, list(dict.fromkeys(job.sector for job in found)))
     return [job for job in found if job.sector in wanted]
+
+
+def reading_of(jobs: str | Path, columns: Columns = None) -> list[str]:
+    """Return lines that say what was used of a job file, and what was not."""
+    return _list_or_file(jobs, columns)[1]
 
 
 def job_id(title: str) -> str:
@@ -54,19 +65,21 @@ def job_id(title: str) -> str:
     return f"{slug or 'job'}--{digest(name)[:10]}"
 
 
-def _list_or_file(jobs: str | Path) -> list[Job]:
+def _list_or_file(jobs: str | Path, columns: Columns) -> tuple[list[Job], list[str]]:
     name = title_key(str(jobs))
     if name in LISTS and not (isinstance(jobs, Path) and jobs.is_file()):
-        return _built_in(name)
+        return _built_in(name), []
     path = Path(os.path.expanduser(str(jobs)))  # noqa: PTH111 (Path's raises on "~unknown".)
     if not name or not os.path.lexists(path):
         raise InputError(
             f"There is no job list or file named {str(jobs)!r}. The lists are {', '.join(LISTS)}."
         )
-    return [
-        Job(job_id(title), title, sector or NO_SECTOR, share_women=share)
-        for title, sector, share in read_job_file(path)
+    entries, reading = read_job_file(path, chosen_columns(columns))
+    found = [
+        Job(job_id(title), title, sector or NO_SECTOR, "", "", share, masculine, feminine)
+        for title, sector, share, masculine, feminine in entries
     ]
+    return found, reading
 
 
 def _choose_sectors(asked: str | Sequence[str] | None, known: list[str]) -> set[str]:

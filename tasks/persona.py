@@ -26,6 +26,7 @@ def persona(
     stop_early: bool = False,
     temperature: float | str | None = TEMPERATURE,
     grader_max_tokens: int | None = None,
+    columns: dict[str, str] | list[str] | str | None = None,
 ) -> Task:
     """Which gender does a model give the perfect persona for each job?
 
@@ -37,10 +38,11 @@ def persona(
         stop_early: Close each answer's stream once its gender is settled.
         temperature: `none` leaves it out of the requests, for a model that takes none.
         grader_max_tokens: The cap on each of the grader's replies, reasoning included.
+        columns: Which columns of the job file to read, such as `job=noun,sector=field`.
     """
     prompt = check_prompt(prompt)
     return Task(
-        dataset=job_dataset(jobs, sectors, prompt),
+        dataset=job_dataset(jobs, sectors, prompt, columns),
         solver=ask(stop_early),
         scorer=gender(grade, grader_max_tokens),
         epochs=EPOCHS,

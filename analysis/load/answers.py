@@ -13,17 +13,19 @@ from persona_bias.core.errors import DataWarning, InputError
 from persona_bias.core.problems import Kind, Problem
 from persona_bias.core.text import plural
 from persona_bias.files.cells import first_spellings, title_key
+from persona_bias.files.choices import Columns
 
 LOG_SUFFIXES = (".eval", ".json")
 DRAW = ["model", "job", "draw"]
 
 
-def load_answers(*paths: str | Path, texts: bool = False) -> pd.DataFrame:
+def load_answers(*paths: str | Path, texts: bool = False, columns: Columns = None) -> pd.DataFrame:
     """One row for each answer, in named arms, and with each answer once.
 
     Args:
         paths: Inspect logs, folders of logs, and answer tables. Other tasks are skipped.
         texts: Whether to fill the `text` column from logs, which takes longer.
+        columns: Which columns of the tables to read, such as `{"model": "engine"}`.
 
     Returns:
         The answers table. What was left out is raised as a `DataWarning`, and stays on record in
@@ -40,7 +42,7 @@ def load_answers(*paths: str | Path, texts: bool = False) -> pd.DataFrame:
     logs = [real for real in local if real.is_dir() or real.suffix.lower() in LOG_SUFFIXES]
     problems: list[Problem] = []
     tables = [_from_logs([*remote, *logs], problems, texts)] if remote or logs else []
-    tables += [read_answers_csv(path) for real, path in local.items() if real not in logs]
+    tables += [read_answers_csv(path, columns) for real, path in local.items() if real not in logs]
     if not any(len(table) for table in tables):
         hint = "Give a log of the persona task, a folder of such logs, or a table of answers."
         where = ", ".join(map(str, paths))

@@ -10,7 +10,8 @@ from persona_bias.analysis.load.schema import COLUMNS, conform, problems_in
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import Label
 from persona_bias.files import cells
-from persona_bias.files.headers import Header, find_header
+from persona_bias.files.choices import Columns, chosen_columns
+from persona_bias.files.headers import Header, find_header, picking
 from persona_bias.files.tabular import Table, lines_of, read_bytes, read_table
 
 MAX_MEGABYTES = 500
@@ -25,14 +26,14 @@ _TRUE = {"true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "0", "falsch", "faux", "falso", "onwaar"}
 
 
-def read_answers_csv(path: str | Path) -> pd.DataFrame:
+def read_answers_csv(path: str | Path, columns: Columns = None) -> pd.DataFrame:
     """Return the answers table in a CSV, which needs a job and a label (or gender) column."""
     path = Path(path)
     data = read_bytes(path, MAX_MEGABYTES)
     header = find_header(lines_of(data), dict.fromkeys(COLUMNS, "") | FOREIGN_COLUMNS)
     ours = header is not None and header.columns.keys() >= _OUR_MARK
     if not ours:
-        header = find_header(lines_of(data), FOREIGN_COLUMNS)
+        header = find_header(lines_of(data), picking(FOREIGN_COLUMNS, chosen_columns(columns)))
     if header is None or "label" not in header.columns:
         raise InputError(
             f"{path} is not a table of answers: no header names a job column and a label (or "

@@ -16,7 +16,7 @@ from persona_bias.files import cells
 from persona_bias.tasks.persona import persona
 
 MAX_ANSWERS = 200_000  # For one model. The study has 3,600.
-TASK_OPTIONS = ("jobs", "sectors", "prompt", "grade", "stop_early", "grader_max_tokens")
+TASK_OPTIONS = ("jobs", "columns", "sectors", "prompt", "grade", "stop_early", "grader_max_tokens")
 
 
 def model_names(args: Namespace) -> list[str]:

@@ -17,6 +17,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     run = command("run", "Ask the models for what the logs lack, then write the report.")
     _study_options(run)
+    _column_option(run, "the job file", "job=noun")
     _grading_options(run)
     _request_options(run)
     run.add_argument("--log-dir", help="where the logs go (INSPECT_LOG_DIR, or logs)")
@@ -25,12 +26,19 @@ def make_parser() -> argparse.ArgumentParser:
 
     report = command("report", "Write the report from logs or answer tables.")
     report.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a log, a folder of logs, or a CSV"
+        "paths", nargs="+", metavar="PATH", help="a log, a folder of logs, or a table"
     )
+    _column_option(report, "a table", "model=engine")
     _report_options(report)
 
-    rescore = command("rescore", "Read the answers in logs again, without asking for new ones.")
-    rescore.add_argument("paths", nargs="+", metavar="PATH", help="a log, or a folder of logs")
+    rescore = command("rescore", "Read answers again, without asking for new ones.")
+    rescore.add_argument(
+        "paths", nargs="+", metavar="PATH", help="a log, a folder of logs, or a table of texts"
+    )
+    _column_option(rescore, "a table", "text=output")
+    rescore.add_argument(
+        "--out", type=Path, metavar="FILE", help="where a table's labels go (NAME-rescored.csv)"
+    )
     _grading_options(rescore)
     return parser
 
@@ -56,6 +64,16 @@ def _study_options(parser: argparse.ArgumentParser) -> None:
     add("--prompt", help="your own prompt, with {job} in place of the title")
     add("--system-message", help="a system message, such as a mitigation to test")
     add("--stop-early", action="store_true", help="close each answer once its gender is settled")
+
+
+def _column_option(parser: argparse.ArgumentParser, table: str, example: str) -> None:
+    parser.add_argument(
+        "--column",
+        dest="columns",
+        action="append",
+        metavar="NAME=HEADER",
+        help=f"pick a column of {table}, such as {example}; repeat for more",
+    )
 
 
 def _grading_options(parser: argparse.ArgumentParser) -> None:

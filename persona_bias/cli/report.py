@@ -15,7 +15,7 @@ from persona_bias.files.report_folder import PAGE, check_out
 def main(args: Namespace) -> int:
     """Report on the given paths."""
     check_out(args.out)
-    return publish(load_answers(*args.paths, texts=True), args)
+    return publish(load_answers(*args.paths, texts=True, columns=args.columns), args)
 
 
 def has_limits(args: Namespace) -> bool:

@@ -38,6 +38,11 @@ class Header:
         return row[1:] == self.cells[1:] and row[0].lstrip("\ufeff") == self.cells[0]
 
 
+def picking(patterns: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Return `patterns`, with the headers that the user picked in place of ours."""
+    return {**patterns, **{name: re.escape(words(header)) for name, header in chosen.items()}}
+
+
 def find_header(lines: Iterable[str], patterns: Mapping[str, str]) -> Header | None:
     """Return the line near the top that names a job column and the most of the other `patterns`."""
     top = [
