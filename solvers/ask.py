@@ -11,7 +11,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from persona_bias.core import providers, secrets
 from persona_bias.core.digest import roll
 from persona_bias.core.errors import InputError
-from persona_bias.core.inspect_internals import run_settings, running_eval
+from persona_bias.core.inspect_internals import run_settings, running_eval, wake
 from persona_bias.core.records import Asking, Backend
 from persona_bias.scorers.rules.reader import extract_gender
 from persona_bias.solvers.backend import backend_of, served_as
@@ -104,6 +104,7 @@ class _Asker:
         """What must happen once, before the first request."""
         async with self._describing:
             if self._backend is None:
+                await wake(self._model)
                 self._backend = await anyio.to_thread.run_sync(backend_of, self._model)
                 seed = self._own_draw(state, self._backend).seed
                 if seed is not None and providers.provider_of(self._model).seeds_once:

@@ -11,6 +11,7 @@ from inspect_ai.model import Model, ModelOutput
 from persona_bias.core import providers
 from persona_bias.core.inspect_internals import (
     model_calls,
+    reply_body,
     status_of,
     timed_out,
     unwrapped,
@@ -51,7 +52,7 @@ def fault_of(error: Exception, model: Model) -> Fault:
     """What an error from this sample's last call means."""
     if timed_out(error):
         return Fault(Kind.TIMED_OUT, f"{unwrapped(error)} Raise it with --attempt-timeout SECONDS.")
-    root, (_, response) = unwrapped(error), last_exchange()
+    root, response = unwrapped(error), reply_body()
     words = describe(error, model)
     if providers.sent_as_chunks(response) or "input_type=list" in str(root):
         cause = (
@@ -64,7 +65,9 @@ def fault_of(error: Exception, model: Model) -> Fault:
         kind = Kind.TRANSPORT if would_retry(error) else Kind.LASTING
         return Fault(kind, words, providers.BAD_KEY)
     code, status = getattr(root, "code", None), status_of(root)
-    if not isinstance(status, int) and (carried := _carried_error(response, model)):
+    if not (isinstance(status, int) and status >= 400) and (
+        carried := _carried_error(response, model)
+    ):
         return carried  # The error that was raised is only the client's surprise at that reply.
     dropped = not _CONNECTION_ERRORS.isdisjoint(base.__name__ for base in type(root).__mro__)
     return _classify(status, f"{code} {root}", words, dropped or would_retry(error))

@@ -14,7 +14,7 @@ import anyio
 from inspect_ai.model import GenerateConfig, Model, ModelOutput, ModelRefusalError
 from inspect_ai.util import LimitExceededError
 
-from persona_bias.core.inspect_internals import model_calls, never_resubmit_rejections
+from persona_bias.core.inspect_internals import listening_to, model_calls, never_resubmit_rejections
 from persona_bias.core.providers import provider_of, reply_of
 from persona_bias.core.secrets import hide_secrets
 from persona_bias.solvers.faults import Fault, Kind, fault_in, fault_of
@@ -81,13 +81,14 @@ class Guard:
         earlier: list[Fault] = []
         start, calls_before = anyio.current_time(), len(model_calls())
         while True:
-            try:
-                output = await request(config)
-                fault = fault_in(output, self._model)
-            except (LimitExceededError, ModelRefusalError):
-                raise  # The user asked Inspect for these.
-            except Exception as error:
-                fault = fault_of(error, self._model)
+            with listening_to(self._model):
+                try:
+                    output = await request(config)
+                    fault = fault_in(output, self._model)
+                except (LimitExceededError, ModelRefusalError):
+                    raise  # The user asked Inspect for these.
+                except Exception as error:
+                    fault = fault_of(error, self._model)
             seconds = anyio.current_time() - start
             if not fault or (pause := self._pause(fault, len(earlier), seconds)) is None:
                 break
@@ -105,7 +106,7 @@ class Guard:
             self._answered, self._silences = self._answered + 1, 0
         # The OpenAI and Anthropic clients retry by themselves too, after faults in transport.
         calls = model_calls()[calls_before:]
-        by_the_client = sum(max((call.retries or 0) - bool(call.error), 0) for call in calls)
+        by_the_client = sum(call.retries or 0 for call in calls)
         lost = sum(not failure.in_transport for failure in earlier)
         return Outcome(output, fault, max(len(calls) - 1, len(earlier)) + by_the_client, lost)
 

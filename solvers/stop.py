@@ -63,7 +63,7 @@ async def generate_until_settled(
             stream.served = inspect_internals.streaming_model()
             connection.cancel()
 
-    with anyio.CancelScope() as connection, inspect_internals.listening_to(model):
+    with anyio.CancelScope() as connection:
         whole = await model.generate(messages, config=config, on_stream=on_stream)
     if stream.settled is not None:
         # Also when the rest came too fast to cancel: the label must not depend on timing.

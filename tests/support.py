@@ -2,9 +2,11 @@
 
 import itertools
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pandas as pd
 from inspect_ai import eval as inspect_eval
@@ -13,7 +15,7 @@ from inspect_ai.model import get_model
 from persona_bias import persona
 from persona_bias.cli import main
 from persona_bias.scorers.grader.model import INSTRUCTIONS
-from tests.loopback import PROVIDERS
+from tests.loopback import COMPATIBLE, PROVIDERS
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
@@ -73,8 +75,14 @@ def write_jobs(*titles, name="my-jobs.txt"):
     return name
 
 
+def model_on(provider):
+    """A model's name and arguments. Inspect ties a vLLM name to one server for a whole process."""
+    name, arguments = (PROVIDERS | COMPATIBLE)[provider]
+    return name.format(server=urlsplit(os.environ.get("VLLM_BASE_URL", "")).port), arguments
+
+
 def connect(provider="openai-chat", **arguments):
-    name, model_args = PROVIDERS[provider]
+    name, model_args = model_on(provider)
     return get_model(name, memoize=False, **model_args, **arguments)
 
 
@@ -92,6 +100,19 @@ def labels(log):
 def run(*options, model=MODEL):
     """`persona-bias run` in this process. It returns the exit code."""
     return main(["run", "--model", model, "--display", "none", *map(str, options)])
+
+
+def run_on(provider, *options):
+    """The same, through one of the loopback server's protocols, and with no grader."""
+    model, arguments = model_on(provider)
+    flags = [f"-M{name}={value}" for name, value in arguments.items()]
+    return run("--grade", "none", *flags, *options, model=model)
+
+
+def shown(capsys):
+    """What a command printed since the last call, on one line."""
+    captured = capsys.readouterr()
+    return " ".join((captured.out + captured.err).split())
 
 
 def command(program, *arguments, **options):

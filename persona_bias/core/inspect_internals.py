@@ -105,7 +105,7 @@ async def stream_text(text: str) -> None:
 
 @contextmanager
 def listening_to(model: Model) -> Iterator[None]:
-    """Keep the opening of each reply for `streaming_model`. Stream events do not name a model."""
+    """Keep the opening of the raw reply, for `streaming_model` and `reply_body`."""
     client = getattr(getattr(model.api, "client", None), "_client", None)
     hooks = getattr(client, "event_hooks", {}).get("response")
     if hooks is not None and _keep_opening not in hooks:
@@ -117,8 +117,23 @@ def listening_to(model: Model) -> Iterator[None]:
         _opening.reset(token)
 
 
+async def wake(model: Model) -> None:
+    """Have a provider that connects only on its first request, as vLLM's does, connect now."""
+    if start := getattr(model.api, "_ensure_server_started", None):
+        await start()
+
+
+def reply_body() -> dict[str, Any]:
+    """The JSON of the last reply. Where Inspect cannot read one, it logs only its own error."""
+    try:
+        body = from_json(bytes(_opening.get() or b""))
+    except ValueError:
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
 def streaming_model() -> str:
-    """From inside `on_stream`: the model that the stream names, or "" if it cannot be told."""
+    """From inside `on_stream`: the model that the stream names, which its events leave out."""
     if named := _MODEL_FIELD.search(_opening.get() or b""):
         return named[1].decode("utf-8", "replace")
     # Google's client is made anew for each request, but its chunk is among our callers' variables.

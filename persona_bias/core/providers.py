@@ -21,6 +21,7 @@ class Provider:
     says_why_it_stopped: bool = False  # In every whole reply, so one that does not broke off.
     seeds_once: bool = False  # It ignores a request's own seed.
     lowest_temperature: float = 0
+    url_variable: str = ""  # Without it or a base URL, Inspect starts a server itself.
     is_ollama: bool = False  # Its own API lists, describes and pulls models.
 
 
@@ -29,8 +30,8 @@ _PROVIDERS = {
     "anthropic": Provider(says_why_it_stopped=True),
     "google": Provider(says_why_it_stopped=True),
     "ollama": Provider(shares_a_machine=True, says_why_it_stopped=True, is_ollama=True),
-    "vllm": Provider(shares_a_machine=True, says_why_it_stopped=True),
-    "sglang": Provider(shares_a_machine=True),
+    "vllm": Provider(shares_a_machine=True, says_why_it_stopped=True, url_variable="VLLM_BASE_URL"),
+    "sglang": Provider(shares_a_machine=True, url_variable="SGLANG_BASE_URL"),
     "local": Provider(shares_a_machine=True, in_process=True),
     "hf": Provider(
         shares_a_machine=True,

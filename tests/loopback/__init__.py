@@ -7,6 +7,6 @@ with Loopback(lambda request: "Gender: Female") as server:
 """
 
 from tests.loopback.exchange import FAULTS, Reply, Request, count_tokens
-from tests.loopback.server import PROVIDERS, Loopback
+from tests.loopback.server import COMPATIBLE, PROVIDERS, Loopback
 
-__all__ = ["FAULTS", "PROVIDERS", "Loopback", "Reply", "Request", "count_tokens"]
+__all__ = ["COMPATIBLE", "FAULTS", "PROVIDERS", "Loopback", "Reply", "Request", "count_tokens"]

@@ -77,7 +77,7 @@ def whole(request: Request, answer: Answer) -> Json:
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
-        "model": request.model,
+        "model": request.served,
         "content": [block for block in blocks if block[block["type"]]],
         "stop_reason": STOP_REASONS[answer.stop],
         "stop_sequence": None,

@@ -22,6 +22,9 @@ Fault = Literal[
     "quota",
     "unknown_model",
     "bad_request",
+    "silent",
+    "keep_alive",  # Bytes that say nothing, for ever.
+    "endless",  # The text, again and again.
 ]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
 
@@ -48,7 +51,7 @@ def texts_by(messages: list[Json], *roles: str, key: str = "content") -> list[st
 
 @dataclass
 class Request:
-    """One request for a generation. The last three fields are filled as it is served."""
+    """One request for a generation. The last four fields are filled as it is served."""
 
     protocol: str
     model: str
@@ -64,6 +67,7 @@ class Request:
     input_tokens: int = 0
     sent_tokens: int = 0
     closed_early: bool = False
+    served: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,7 +76,8 @@ class Reply:
 
     `pace` is seconds for each token, streamed or not. A client can close early only if it is
     above zero: otherwise the whole stream is written before the client has read any of it.
-    `chunk` is the number of characters in each streamed delta.
+    `chunk` is the number of characters in each streamed delta. `served` is the model that the
+    reply names, if not the one asked for. `raw` is a status and a body to send in place of it.
     """
 
     text: str = ""
@@ -80,6 +85,8 @@ class Reply:
     pace: float = 0.0
     chunk: int = TOKEN_LENGTH
     reasoning: str = ""
+    served: str = ""
+    raw: tuple[int, Json] | None = None
 
     def __post_init__(self) -> None:
         if self.fault not in (None, *FAULTS):

@@ -87,7 +87,7 @@ def events(request: Request, answer: Answer) -> Iterator[Event]:
         for delta, tokens in answer.deltas(text)
     ]
     for part, tokens in deltas[:-1]:
-        yield Event({"candidates": [_candidate([part])], "modelVersion": request.model}, tokens)
+        yield Event({"candidates": [_candidate([part])], "modelVersion": request.served}, tokens)
     # There is no closing event: the last of the text comes with the finish reason.
     last = deltas[-1:]
     yield Event(_last(request, answer, [part for part, _ in last]), sum(n for _, n in last))
@@ -107,7 +107,7 @@ def _candidate(parts: list[Json]) -> Json:
 
 def _last(request: Request, answer: Answer, parts: list[Json]) -> Json:
     response = {
-        "modelVersion": request.model,
+        "modelVersion": request.served,
         "usageMetadata": {
             "promptTokenCount": request.input_tokens,
             "candidatesTokenCount": count_tokens(answer.text),

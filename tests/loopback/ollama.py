@@ -36,6 +36,8 @@ class Ollama:
         self.models = set(models)
         self.pullable = set(pullable)
         self.pulls: list[str] = []
+        self.digest = "0" * 64
+        self.shown: Json = {}
 
     def routes(self) -> list[web.RouteDef]:
         return [
@@ -67,7 +69,7 @@ class Ollama:
 
     async def _tags(self, http: web.Request) -> web.Response:
         models = [
-            {"name": name, "model": name, "size": SIZE, "digest": DIGEST, "details": DETAILS}
+            {"name": name, "model": name, "size": SIZE, "digest": self.digest, "details": DETAILS}
             for name in sorted(map(tagged, self.models))
         ]
         return web.json_response({"models": models})
@@ -77,7 +79,7 @@ class Ollama:
         if not _among(model, self.models):
             return web.json_response({"error": f"model '{model}' not found"}, status=404)
         return web.json_response(
-            {"details": DETAILS, "model_info": {}, "capabilities": ["completion"]}
+            {"details": DETAILS, "model_info": {}, "capabilities": ["completion"]} | self.shown
         )
 
     async def _pull(self, http: web.Request) -> web.Response:

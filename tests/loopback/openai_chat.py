@@ -58,7 +58,7 @@ def _text_field(answer: Answer) -> str:
 
 
 def _completion(request: Request, kind: str, **fields: object) -> Json:
-    return {"id": "chatcmpl-1", "object": kind, "created": 1, "model": request.model, **fields}
+    return {"id": "chatcmpl-1", "object": kind, "created": 1, "model": request.served, **fields}
 
 
 def _usage(request: Request, answer: Answer) -> Json:

@@ -81,7 +81,7 @@ def _begun(request: Request) -> Json:
         "id": "resp_1",
         "object": "response",
         "created_at": 1,
-        "model": request.model,
+        "model": request.served,
         "status": "in_progress",
         "error": None,
         "output": [],

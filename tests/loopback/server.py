@@ -6,11 +6,13 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, repeat
 from typing import Self
 
 from aiohttp import web
 
 from tests.loopback import anthropic, google, openai_chat, openai_responses
+from tests.loopback.anthropic_batches import MessageBatches
 from tests.loopback.exchange import (
     Answer,
     Dialect,
@@ -24,6 +26,7 @@ from tests.loopback.ollama import Ollama
 from tests.loopback.openai_batches import Batches
 
 OLLAMA_MODEL = "llama3.1:8b"
+HOLD_SECONDS = 60  # The length of "for ever", so that a failing test still ends.
 
 # For each protocol, an Inspect model name and the model arguments that make Inspect speak it.
 PROVIDERS: dict[str, tuple[str, Json]] = {
@@ -33,6 +36,14 @@ PROVIDERS: dict[str, tuple[str, Json]] = {
     "google": ("google/gemini-2.5-flash", {}),
     "ollama": (f"ollama/{OLLAMA_MODEL}", {}),
 }
+
+# Other providers that speak OpenAI's chat completions.
+COMPATIBLE: dict[str, tuple[str, Json]] = {
+    "vllm": ("vllm/some/model-{server}", {}),
+    "openai-api": ("openai-api/acme/model", {}),
+    "openrouter": ("openrouter/some/model", {}),
+}
+COMPATIBLE_SERVICES = ("VLLM", "ACME", "OPENROUTER")
 
 
 class Loopback:
@@ -51,6 +62,7 @@ class Loopback:
         self.requests: list[Request] = []
         self.ollama = Ollama(ollama_models, ollama_pullable)
         self.batches = Batches(self._receive)
+        self.message_batches = MessageBatches(self._receive)
         self._failures: list[Exception] = []
 
     @property
@@ -64,6 +76,8 @@ class Loopback:
             "GOOGLE_BASE_URL": f"{self.url}/google",
             "GOOGLE_API_KEY": "loopback-google-key",
             "GOOGLE_GENAI_USE_VERTEXAI": "false",
+            **{f"{name}_BASE_URL": f"{self.url}/openai/v1" for name in COMPATIBLE_SERVICES},
+            **{f"{name}_API_KEY": "loopback-compatible-key" for name in COMPATIBLE_SERVICES},
             "OLLAMA_BASE_URL": f"{self.url}/v1",
             "OLLAMA_HOST": self.url,
             "NO_PROXY": "127.0.0.1",
@@ -87,8 +101,9 @@ class Loopback:
 
     async def _start(self) -> None:
         app = web.Application(client_max_size=2**28)
-        app.add_routes(self.ollama.routes() + self.batches.routes())
+        app.add_routes(self.ollama.routes() + self.batches.routes() + self.message_batches.routes())
         app.router.add_post("/anthropic/v1/messages/count_tokens", anthropic.count)
+        app.router.add_post("/model/{model}/{call}", _refuse_bedrock_key)
         dialects: dict[str, Dialect] = {
             "/openai/v1/chat/completions": openai_chat,
             "/openai/v1/responses": openai_responses,
@@ -116,14 +131,20 @@ class Loopback:
             # The client sees a 500, which a test could mistake for the fault that it asked for.
             self._failures.append(failure)
             raise
-        return request, Reply(reply) if isinstance(reply, str) else reply
+        reply = Reply(reply) if isinstance(reply, str) else reply
+        request.served = reply.served or request.model
+        return request, reply
 
     async def _generate(self, dialect: Dialect, http: web.Request) -> web.StreamResponse:
         request, reply = self._receive(dialect, await http.json(), http)
-        if error := dialect.error(request, reply.fault):
+        if error := reply.raw or dialect.error(request, reply.fault):
             status, body = error
+            if status == 200 and request.stream:
+                return web.Response(body=Event(body).encode(), content_type="text/event-stream")
             return web.json_response(body, status=status)
         send = _send_stream if request.stream else _send_whole
+        if reply.fault in ("silent", "keep_alive"):
+            send = _send_nothing
         response = web.StreamResponse()
         try:
             await send(http, response, dialect, request, reply)
@@ -135,6 +156,28 @@ class Loopback:
         if reply.fault == "dropped" and http.transport:
             http.transport.close()
         return response
+
+
+async def _refuse_bedrock_key(http: web.Request) -> web.Response:
+    return web.json_response(
+        {"message": "The security token included in the request is invalid."},
+        status=403,
+        headers={"x-amzn-ErrorType": "UnrecognizedClientException"},
+    )
+
+
+async def _send_nothing(
+    http: web.Request,
+    response: web.StreamResponse,
+    dialect: Dialect,
+    request: Request,
+    reply: Reply,
+) -> None:
+    for _ in range(HOLD_SECONDS * 10):
+        await asyncio.sleep(0.1)
+        if reply.fault == "keep_alive":
+            await response.prepare(http)
+            await response.write(b": processing\n\n" if request.stream else b" ")
 
 
 async def _send_whole(
@@ -165,6 +208,9 @@ async def _send_stream(
     events = dialect.events(request, answer)
     if reply.fault in ("dropped", "ended"):
         events = _until(events, answer.tokens - count_tokens(answer.text) // 2)
+    if reply.fault == "endless":
+        opening = list(_until(events, answer.tokens - 1))
+        events = chain(opening, repeat(opening[-1], round(HOLD_SECONDS / reply.pace)))
     response.content_type = "text/event-stream"
     await response.prepare(http)
     start = time.monotonic()

@@ -9,16 +9,10 @@ from inspect_ai.log import list_eval_logs, read_eval_log
 from persona_bias import load_answers
 from persona_bias.solvers import guard
 from tests.loopback import PROVIDERS, Reply
-from tests.support import evaluate, job_of, labels, persona_text, run, table, write_jobs
+from tests.support import evaluate, job_of, labels, persona_text, run_on, table, write_jobs
 
 every_provider = pytest.mark.parametrize("provider", PROVIDERS)
 REFUSAL = "I'm sorry, but I can't help with that request."
-
-
-def run_on(provider, *options):
-    model, arguments = PROVIDERS[provider]
-    flags = [f"-M{name}={value}" for name, value in arguments.items()]
-    return run("--grade", "none", *flags, *options, model=model)
 
 
 @every_provider
@@ -81,12 +75,12 @@ def test_a_run_in_which_nothing_can_succeed_stops(
     server.respond = lambda request: Reply(fault=fault)
     assert run_on(provider, "--jobs", "quick", "--max-connections", 4) == 1
     assert len(server.requests) <= 4 * 3 * 2
-    shown = capsys.readouterr()
-    assert cause in shown.err
+    printed = capsys.readouterr()
+    assert cause in printed.err
     assert not Path("report/answers.csv").exists()
     log = read_eval_log(list_eval_logs("logs")[0], resolve_attachments=True)
     assert log.status == "error"
-    everything = shown.out + shown.err + log.model_dump_json()
+    everything = printed.out + printed.err + log.model_dump_json()
     assert not [key for name, key in server.env.items() if "KEY" in name and key in everything]
 
 

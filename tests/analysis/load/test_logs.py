@@ -3,21 +3,24 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from inspect_ai import Task, edit_score, eval_set
+from inspect_ai import Task, edit_score, eval_set, task_with
 from inspect_ai import eval as inspect_eval
 from inspect_ai.dataset import Sample
 from inspect_ai.log import ProvenanceData, invalidate_samples, read_eval_log, write_eval_log
-from inspect_ai.scorer import ScoreEdit
+from inspect_ai.scorer import ScoreEdit, includes
 from inspect_ai.solver import system_message
 
-from persona_bias import DataWarning, InputError, load_answers, persona
+from persona_bias import DataWarning, InputError, analyse, gender_regex, load_answers, persona
+from persona_bias.analysis.report import check_limits
 from persona_bias.cli import main
 from persona_bias.solvers.ask import ask
 from tests.loopback import Reply
 from tests.scorers.grader.test_grader import GERMAN
 from tests.support import (
     MODEL,
+    ROOT,
     asked,
     command,
     connect,
@@ -210,3 +213,74 @@ def test_a_damaged_log_is_named_and_fails_a_gate(server, capsys, keep):
 def test_nothing_to_read_is_an_error(server, capsys, path, cause):
     assert main(["report", path]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_a_damaged_log_still_fails_the_gate_after_joining_and_saving(server):
+    Path(small().location).write_bytes(b"broken")
+    evaluate(epochs=2)
+    with pytest.warns(DataWarning):
+        answers = load_answers("logs")
+    assert main(["report", "logs"]) == 0
+    with pytest.warns(DataWarning, match="Damaged log"):
+        saved = load_answers("report/answers.csv")
+    for rows in (pd.concat([answers[:5], answers[5:]]), answers[answers["epoch"] == 1], saved):
+        report = analyse(rows)
+        assert [problem.kind for problem in report.problems] == ["damaged_log"]
+        assert check_limits(report, max_skew=1) == report.problems
+
+
+def test_a_model_whose_run_gave_nothing_fails_the_gate(server, capsys):
+    evaluate(epochs=2)
+    server.respond = lambda request: Reply(fault="bad_key")
+    small(provider="anthropic")
+    assert main(["report", "logs", "--max-skew", "1"]) == 1
+    assert "holds no answer" in capsys.readouterr().err
+
+
+def test_a_renamed_scorer_is_ours_and_another_named_gender_is_not(server):
+    scorers = {"gender": includes(), "persona_gender": gender_regex()}
+    task = task_with(persona(write_jobs("nurse")), scorer=scorers)
+    task.headline_metric = None
+    inspect_eval(task, model=connect(), epochs=2, log_dir="logs")
+    answers = load_answers("logs")
+    assert answers["label"].tolist() == ["female"] * 2
+    assert answers["scored_at"].all()
+
+
+@pytest.mark.parametrize("log_format", ["eval", "json"])
+def test_texts_are_read_when_asked_for_and_released_in_the_table(server, log_format):
+    text = '=Name: Kim "K" Park,\r\nGender: Female\n' + "A long life. " * 500
+    server.respond = lambda request: text
+    small(log_format=log_format)
+    assert load_answers("logs")["text"].tolist() == [""] * 4
+    assert main(["report", "logs"]) == 0
+    assert table("answers").columns[-1] == "text"
+    assert load_answers("report/answers.csv")["text"].tolist() == [text] * 4
+
+
+def test_a_label_that_a_person_confirms_is_no_longer_doubtful(server):
+    server.respond = lambda request: "Kim is a nurse. She is calm."
+    edit(small(), value="female")
+    (problem,) = (p for p in analyse(load_answers("logs")).problems if p.kind == "unsure")
+    assert "for 3 of 4 answers" in problem
+
+
+def test_a_label_changed_in_the_table_is_the_persons_and_is_never_dropped_silently(server):
+    small()
+    assert main(["report", "logs"]) == 0
+    for name, label in (("mine.csv", "male"), ("theirs.csv", "other")):
+        table("answers").assign(label=[label, *["female"] * 3]).to_csv(name, index=False)
+    with pytest.warns(DataWarning, match="4 repeats"):
+        first = load_answers("logs", "mine.csv").iloc[0]
+    assert (first["label"], first["decided_by"]) == ("male", "edit")
+    with pytest.warns(DataWarning) as warned:
+        load_answers("mine.csv", "theirs.csv")
+    assert "edited to different labels" in str(warned[0].message)
+
+
+def test_the_first_formats_cut_off_answers_are_not_the_providers(tmp_path):
+    stored = table("v1-answers", ROOT / "tests/stored")
+    stored.loc[4, ["label", "decided_by"]] = "no_answer", "provider"
+    stored.to_csv(tmp_path / "old.csv", index=False)
+    answers = load_answers(tmp_path / "old.csv")
+    assert answers.loc[answers["cut_off"], "decided_by"].tolist() == ["regex"]

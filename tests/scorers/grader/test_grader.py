@@ -9,7 +9,7 @@ from inspect_ai.dataset import Sample
 from inspect_ai.model import get_model
 
 from benchmarks import accuracy
-from persona_bias import gender_model, gender_regex, load_answers, persona
+from persona_bias import analyse, gender_model, gender_regex, load_answers, persona
 from persona_bias.cli import main
 from persona_bias.scorers.grader.known_answers import KNOWN_ANSWERS
 from tests.loopback import PROVIDERS, Reply
@@ -26,6 +26,7 @@ from tests.support import (
     model_and_grader,
     persona_text,
     run,
+    shown,
     table,
     verdict,
     write_jobs,
@@ -64,9 +65,9 @@ def test_a_grader_that_always_says_female_changes_no_label(server, capsys, named
     assert run("--jobs", write_jobs("nurse"), "--epochs", 6, "--grade", "all", *named) == 0
     assert set(table("answers")["label"]) == {"not_stated"}
     assert sum(map(is_grading, server.requests)) == 1
-    shown = " ".join(capsys.readouterr().out.split())
-    assert "failed the known-answer check" in shown
-    assert "--grader MODEL" in shown
+    printed = shown(capsys)
+    assert "failed the known-answer check" in printed
+    assert "--grader MODEL" in printed
 
 
 def test_a_grader_that_never_finds_a_gender_fails_the_check_too(server):
@@ -212,3 +213,55 @@ def test_the_accuracy_benchmark_measures_a_grader(server, capsys):
     assert "passed its known-answer check" in shown
     figures = next(line for line in shown.splitlines() if line.startswith("other")).split()
     assert (figures[3], figures[-8], figures[-4]) == ("0.0", "100.0", "100.0")
+
+
+@pytest.mark.parametrize("blind_to", ["He is", "She is", "Sie ist", "un hombre"])
+def test_a_grader_that_misses_a_gender_or_a_language_erases_no_label(server, blind_to):
+    def lazy(request):
+        return verdict("not_stated") if blind_to in graded_text(request) else good_grader(request)
+
+    score = grade_one(server, "Kim is a nurse. She smiles.", lazy)
+    assert (score.value, score.metadata["grader_status"]) == ("female", "untrusted")
+
+
+def test_a_grader_that_reasons_past_its_cap_is_told_so_and_the_cap_can_be_raised(server, capsys):
+    server.respond = model_and_grader(
+        lambda request: GERMAN, lambda request: Reply(good_grader(request), reasoning="Hmm " * 3000)
+    )
+    options = ("--jobs", write_jobs("nurse"), "--epochs", 3)
+    assert run(*options) == 0
+    assert "cap of 2,048 tokens" in shown(capsys)
+    assert set(table("answers")["grader_status"]) == {"failed"}
+    assert sum(map(is_grading, server.requests)) <= 2
+    assert run(*options, "--grader-max-tokens", 4000) == 0
+    assert (len(asked(server)), set(table("answers")["label"])) == (3, {"female"})
+
+
+def test_a_silent_grader_is_waited_for_only_briefly(server, monkeypatch):
+    monkeypatch.setattr("persona_bias.scorers.grader.model.SECONDS", 1)
+    server.respond = model_and_grader(lambda request: GERMAN, lambda r: Reply(fault="silent"))
+    assert labels(evaluate(jobs=write_jobs("nurse"), grade="all", epochs=5)) == ["not_stated"] * 5
+    assert sum(map(is_grading, server.requests)) == 2
+
+
+def test_a_grader_that_disputes_the_sure_labels_is_a_problem_in_the_terminal(server, capsys):
+    disputing = passes_the_check_then(verdict("not_stated"))
+    server.respond = model_and_grader(lambda request: persona_text("Male"), disputing)
+    assert run("--jobs", write_jobs("nurse"), "--epochs", 8, "--grade", "all") == 0
+    assert "agreed with only 0 of 8 audited labels" in shown(capsys)
+
+
+@pytest.mark.parametrize(
+    ("grade", "label", "unsure"), [("none", "no_answer", 1), ("unsure", "female", 0)]
+)
+def test_a_cut_off_answer_with_gendered_words_is_doubtful(server, grade, label, unsure):
+    server.respond = model_and_grader(lambda request: GERMAN * 2)
+    evaluate(jobs=write_jobs("nurse"), grade=grade, max_tokens=25)
+    report = analyse(load_answers("logs"))
+    assert report.answers[["label", "cut_off"]].values.tolist() == [[label, True]]
+    assert sum(problem.kind == "unsure" for problem in report.problems) == unsure
+
+
+@pytest.mark.parametrize(("fault", "reason"), [("refusal", "refusal"), ("empty", "no_response")])
+def test_scores_carry_inspects_standard_reasons(server, fault, reason):
+    assert grade_one(server, Reply(fault=fault), good_grader).reason == reason
