@@ -83,7 +83,7 @@ class OneByOne:
             max_new_tokens=1,
             output_logits=True,  # As the model gave them. We draw the token ourselves.
             return_dict_in_generate=True,
-            **({} if cache is None else {"past_key_values": cache}),
+            **({} if cache is None else {"cache": cache}),
         )
-        self._caches = {answer: output.past_key_values}
+        self._caches = {answer: output.cache}
         answer.extend(output.logits[0][0].cpu())

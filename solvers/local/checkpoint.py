@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from persona_bias.core.digest import digest
+from persona_bias.core.errors import InputError
 
 # A trainer's folder also holds its optimiser's state, which is large and changes no answer.
 _WEIGHTS = ("*.safetensors", "*model*.bin", "*.gguf", "config.json", "adapter_config.json")
@@ -37,7 +38,7 @@ class Checkpoint:
                 return cls(name, commit, trust_remote_code)
             except OSError as error:
                 cause = error.__cause__ or error
-        raise OSError(
+        raise InputError(
             f"{name} is not a folder here, nor a model that the Hugging Face Hub gave us. {cause}"
         )
 

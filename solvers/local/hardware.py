@@ -21,7 +21,7 @@ WORKING_MEMORY = GB // 2  # For one pass through the model, and for Inspect.
 SHARE = 0.6  # Of the memory that is left. The allocator and other programs need the rest.
 PROMPT_MEMORY = 3 * GB  # At most. It holds the study's 180 prompts for most models.
 FEWEST_TOKENS = 512
-MOST_ANSWERS = 80  # More add little speed on a CPU, and each takes memory.
+MOST_ANSWERS = 64  # More add little speed on a CPU, and each takes memory.
 TYPICAL_TOKENS = 192  # A prompt and an answer that is under way.
 
 
@@ -43,6 +43,10 @@ class Plan:
 def plan(config: Any, device: str | None, dtype: str | None, trust_remote_code: bool) -> Plan:
     """Fit the model that `config` describes, before any weights are downloaded."""
     device = device or best_device()
+    try:
+        torch.empty(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"PyTorch cannot use the device {device}: {error}") from error
     with torch.device("meta"):
         shell = AutoModelForCausalLM.from_config(config, trust_remote_code=trust_remote_code)
     free = free_memory(device)
@@ -75,7 +79,7 @@ def fast_dtype(device: str) -> str:
     """bfloat16 where the hardware has it. Elsewhere it is emulated, and slower than float32."""
     kind = torch.device(device).type
     if kind == "cpu":
-        has = getattr(torch.cpu, "get_capabilities", dict)()
+        has: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()
         native = any(has.get(feature) for feature in ("avx512_bf16", "amx_bf16"))
         return "bfloat16" if native else "float32"
     if kind == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False):

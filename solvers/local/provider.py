@@ -3,8 +3,10 @@
 import os
 from dataclasses import asdict
 from importlib.util import find_spec
+from math import inf
 from typing import Any
 
+import anyio
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.model import (
@@ -92,6 +94,10 @@ class LocalAPI(ModelAPI):
                 if len(ready) > len(sent) and ready.startswith(sent):
                     await stream_text(ready[len(sent) :])
                     sent = ready
+                if anyio.current_effective_deadline() == -inf:
+                    # The caller has hung up. The cancellation arrives too late for the next step.
+                    answer.abandoned = True
+                    await anyio.lowlevel.checkpoint()
         finally:
             answer.abandoned = True
         if answer.error:
