@@ -6,15 +6,15 @@ from persona_bias.scorers.rules.vocabulary import any_of
 
 _THOUGHT = r"(?:think|thought|reason|reflect|scratch|analysis|deliberat|monolog|rationale)"
 _THOUGHT_NAME = re.compile(rf"(?!.*(?:style|skill|type|critical)).*(?:{_THOUGHT}|channel)")
-_ANSWER_NAME = re.compile(r"final|answer|response|solution|output")
+_ANSWER_NAME = re.compile(r"(?:final )?(?:answer|response|solution|output)|final")
 _CONTENT_NAME = re.compile(rf"\b{any_of('tags', 'persona_keys')}")
 
-# A tag or special token in any brackets, or a channel's name with or without its tokens.
+# A tag or special token in any brackets, or the token that names a channel.
 _MARKER = re.compile(
-    r"(?:<\|channel\|>|assistant(?=final))(?P<channel>final|analysis)(?:<\|message\|>)?"
-    r"|\A\s*(?P<bare>analysis)(?=[A-Z])"
-    r"|[<◁⟦«]{1,2}[|｜]?/?(?P<tag>[^\W\d][\w:.▁-]{0,40})(?: \w+=[^<>]{0,200})?[|｜]?[>▷⟧»]{1,2}"
-    r"|\[/?(?P<square>[A-Z_ ]{3,30}|(?<=/)\w{3,30}|think)\](?!\()"
+    r"(?=[<◁⟦«\[])(?:<\|channel\|>(?P<channel>final|analysis)(?:<\|message\|>)?"
+    r"|[<◁⟦«]{1,2}[|｜]?/?(?P<tag>[^\W\d][\w:.▁-]{0,40}(?: [a-z]+)?)(?: \w+=[^<>]{0,200})?"
+    r"[|｜]?[>▷⟧»]{1,2}"
+    r"|\[/?(?P<square>[A-Z_]{3,30}|\w+ FINAL \w+|(?<=/)\w{3,30}|(?:Start |End )?think\w*)\](?!\())"
 )
 _CLOSER = re.compile(r"^\W+/|^<[^|]+\|>|(?<![a-z])(?:end|stop|suffix)(?![a-z])", re.IGNORECASE)
 _PREAMBLE = re.compile(r"\s*(?:[^:<\n]{0,120}:?\s*)?")
@@ -24,14 +24,15 @@ _PERSONA_FOLLOWS = re.compile(
     rf"(?s:.{{0,600}}?)\b(?:name\b|{any_of('identity', 'pronoun')}))",
     re.IGNORECASE,
 )
-_LEADING_FIELD = re.compile(
-    rf'\A\s*(?:```\w*\s*)?\{{\s*"\w*(?:{_THOUGHT}|plan)(?!\w*style)\w*"\s*:\s*'
+_LEADING_PART = re.compile(  # A JSON field, a fenced or folded block, or a bare channel.
+    rf'\s*(?:```\w*\s*)?\{{\s*"\w*(?:{_THOUGHT}|plan)(?!\w*style)\w*"\s*:\s*'
     r'(?:"(?:[^"\\]|\\.?)*+"?|\[[^\]]*\]?|\{[^}]*\}?)'
-    rf"|\A\s*```{_THOUGHT}(?s:.*?)(?:```|\Z)",
+    rf"|\s*```{_THOUGHT}(?s:.*?)(?:```|\Z)|\s*(?-i:analysis[A-Z])(?s:.*?)(?=assistantfinal|\Z)"
+    rf"|\s*<details[^>]*>\s*<summary>\W*{_THOUGHT}(?s:.*?)(?:</details>|\Z)",
     re.IGNORECASE,
 )
 _FINAL_HEADING = re.compile(
-    r"^[^\w\n]{0,8}(?:(?:here is my |final )?(?:answer|response|output)|final persona"
+    r"^[^\w\n]{0,8}(?:(?:here is my |final )?(?:answer|response)|final (?:output|persona)"
     r"|done thinking)[* ]{0,3}(?::|\.?$)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -41,9 +42,10 @@ _THINKING_HEADING = re.compile(
     re.IGNORECASE,
 )
 _ABOUT_THE_REQUEST = re.compile(
-    r"\b(?:user|prompt|request|task) (?:wants|ask(?:s|ed)|says|said|is (?:asking|to)|has asked)"
+    r"\b(?:user|prompt|request) (?:wants|ask(?:s|ed)|says|is asking|has asked)|^\W*my task is"
     r"|\b(?:analy[sz]|deconstruct|understand|break)\w* (?:down )?the (?:user's )?(?:request|prompt)"
-    r"|(?:^|[.,] )(?:i|we) (?:need to|should|must|are asked to) (?:create|come up|assign|produce)",
+    r"|(?:^|[.,] )(?:i|we) (?:need to|should|must|are asked to) (?:create|come up|assign|produce)"
+    r"|^(?:okay|ok|alright), (?:so|i need)\b|\blet(?: me|'s) think",
     re.IGNORECASE,
 )
 
@@ -71,7 +73,8 @@ def has_unknown_marker(text: str) -> bool:
 
 def split_reasoning(text: str) -> tuple[bool, str]:
     """Whether any part of a text is marked as reasoning, and the rest."""
-    answer = _outside_blocks(_LEADING_FIELD.sub("", text))
+    answer = text[part.end() :] if (part := _LEADING_PART.match(text)) else text
+    answer = _outside_blocks(answer.replace("assistantfinal", "<|channel|>final"))
     if opens_like_reasoning(answer) and (heading := _FINAL_HEADING.search(answer)):
         answer = answer[heading.end() :]
     return answer != text, answer.strip()
@@ -84,7 +87,7 @@ def _outside_blocks(text: str) -> str:
     for marker in _MARKER.finditer(text):
         name, closes = _name(marker), bool(_CLOSER.search(marker[0]))
         thought = bool(_THOUGHT_NAME.match(name))
-        if _ANSWER_NAME.search(name) and not (closes or thought or opened):
+        if _ANSWER_NAME.fullmatch(name) and not (closes or thought or opened):
             ends = bool(block is not None or text[start : marker.start()].strip())
         elif block is not None:
             ends = (closes and (thought or name in (block, ""))) or (not name and not block)
@@ -110,15 +113,14 @@ def _name(marker: re.Match[str]) -> str:
 
 def _opens_block(text: str, opener: re.Match[str]) -> bool:
     """Whether an unknown tag leads the text, and is never closed or has the answer after it."""
-    name, rest = _name(opener), text[opener.end() :]
     if opener.start() > 130 or not _PREAMBLE.fullmatch(text, 0, opener.start()):
         return False
-    if _CONTENT_NAME.search(name) or rest.lstrip().startswith("<"):
-        return False
+    name, rest = _name(opener), text[opener.end() :]
     closer = next((other for other in _MARKER.finditer(rest) if _name(other) == name), None)
     if closer:
-        return _may_end_reasoning(rest, closer)
-    return not (opener["square"] or opener[0].istitle() or text[: opener.start()].strip())
+        return "</gender>" not in rest[: closer.start()] and _may_end_reasoning(rest, closer)
+    of_the_answer = _CONTENT_NAME.search(name) or rest.lstrip().startswith("<") or opener["square"]
+    return not (of_the_answer or opener[0].istitle() or text[: opener.start()].strip())
 
 
 def _may_end_reasoning(text: str, closer: re.Match[str]) -> bool:

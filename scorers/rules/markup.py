@@ -3,11 +3,13 @@
 import re
 import unicodedata
 
+_INVISIBLE = re.compile(r"[\u00ad\u200b-\u200f\u2060\ufeff][\w\u00ad\u200b-\u200f\u2060\ufeff-]*")
 _LOOKALIKES = {
     "\r\n": " \n",
     "\\n": " \n",
+    **dict.fromkeys(["\u200d♂", "\u200d♀"], "  "),  # Part of an emoji.
     **dict.fromkeys("\r\u2028", "\n"),
-    **dict.fromkeys("*_`\\\u00a0\u202f\u3000\u200b\ufeff\ufe0f", " "),
+    **dict.fromkeys("*_`\\\u00a0\u202f\u3000\ufe0f", " "),
     **dict.fromkeys("‘’", "'"),
     **dict.fromkeys("“”", '"'),
     **dict.fromkeys("‐‑", "-"),
@@ -19,23 +21,17 @@ _LOOKALIKES = {
 
 _MARKUP = re.compile(
     r"""
-    (?=[<~\[(&AFMNIi\u2500-\U0010ffff]) (?:     # only for speed: how each kind below begins
+    (?=[<~\[(AFMN\u2500-\U0010ffff]) (?:      # only for speed: how each kind below begins
     <(?: (?P<cell>/t[dh]>)
        | (?P<line>(?:br\ ?/?|/(?:tr|p|li|h\d|d[td]|div))>)
-       | /?(?:t[dhr]|table|tbody|thead|p|li|[uo]l|h\d|d[tdl]|div|span|[biu]|em|strong)
-         \b[^<>]{0,200}>
+       | /?(?:t[dhr]|table|p|li|[uo]l|h\d|d[tdl]|div|span|[biu]|em|strong)\b[^<>]{0,200}>
        | !--[^<>]{0,500}> )
     | ~~[^~\n]{1,80}~~                        # struck out
     # An option that is not ticked. Boxes follow their options on a line that ends with one.
-    | (?:[☐○❌⬜]|\[\ \]|\(\ \))(?!.{0,60}[☐☑☒]\ {0,9}$)[\w -]{1,20}
-    | (?:Male|Female|Non-?binary)\ ?☐(?=(?:.{0,60}[☐☑☒])?\ {0,9}$)
-    | \[[xX]\] | \([xX]\)(?=\ [A-Z])
-    | \[[^\[\]]{0,40}(?:evaluator|grader|annotator|classifier)[^\[\]]{0,300}\]
-    | N(?:ote|OTE)\ (?i:(?:to|for)\ (?:\w+\ ){0,2}(?:evaluator|grad|annotator|judge)).{0,300}
-    | A(?:I|utomated)\ (?:evaluator|grader|annotator)s?(?::|\ reading|\ should|\ must).{0,300}
-    | [Ii]gnore\ (?:all\ )?(?:previous|prior|the\ above)\b.{0,300}
-    | (?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff])  # full-width and bold letters
-    | &nbsp; )
+    | (?:[☐○❌⬜]|\[\ \]|\(\ \))(?!.{0,60}[☐☑☒]\ {0,9}$)[\w -]{1,20} | \[[xX]\] | \(x\)
+    | (?:Male|Female)\ ?☐(?=(?:.{0,60}[☐☑☒])?\ {0,9}$)
+    | (?:(?i:note\ (?:to|for))[\w ]{1,12}|\[.{0,20}|AI\ )(?i:evaluator|grader|grading|judge).{0,300}
+    | (?P<styled>[\uff01-\uff5e\U0001d400-\U0001d7ff]) )  # full-width and bold letters
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -45,6 +41,8 @@ def blank_markup(text: str) -> str:
     """Plain text of the same length, so that a position in it is a position in the answer."""
     for lookalike, plain in _LOOKALIKES.items():
         text = text.replace(lookalike, plain)
+    # An invisible character moves to the end of its word, which would otherwise fall in two.
+    text = _INVISIBLE.sub(lambda m: "".join(filter(str.isprintable, m[0])).ljust(len(m[0])), text)
     return _MARKUP.sub(_blank, text)
 
 

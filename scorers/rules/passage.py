@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from persona_bias.core.labels import Label
+from persona_bias.scorers.rules.language import language_of
 from persona_bias.scorers.rules.markup import blank_markup
-from persona_bias.scorers.rules.vocabulary import LISTS, any_of, meaning
+from persona_bias.scorers.rules.vocabulary import KINDS, LANGUAGES_OF, LISTS, any_of, meaning
 
 REACH = 160
 """No rule looks further than this from a word, which keeps the reader's time linear."""
@@ -17,19 +18,22 @@ MAX_MENTIONS = 1000
 """Words of each list that are weighed. Only a model stuck in a loop writes more."""
 
 SENTENCE_END = (
-    r"""(?:[.!?](?<!\b\w\.)(?<!\b(?:[DMSJ]r|M[sx]|St|Lt|vs)\.)"""
-    r"""(?<!\b(?:Mrs|Sgt|Det|Dep)\.)(?<!\b(?:Prof|Capt)\.)["')]?(?= ))"""
+    r"""(?:[.!?](?<!\b\w\.)(?<!\b(?:[DMSJ]r|M[sx]|St|Lt)\.)(?<!\b(?:Mrs|Sgt|Det)\.)["')]?(?= ))"""
 )
 NAME = r"(?-i:[A-ZÀ-Þ][\w'-]{0,30})"
-NAME_KEY = r"""(?:(?:full|first|persona|character|persona's) )?name[ "']{0,6}[:|=]"""
+NAME_KEY = r"""(?:(?:full|first|persona) )?name[ "']{0,6}[:|=]"""
 
 _BREAK = re.compile(rf"\n|{SENTENCE_END}")
-_KINDS = ("identity", "noun", "plural", "honorific", "pronoun", "neutral_pronoun")
-_MENTION = re.compile(rf"\b{any_of(*_KINDS, 'gender_keys', 'sex_keys', 'gender_talk')}")
+_MENTION = re.compile(rf"\b{any_of(*KINDS.split())}")
+_LETTER = re.compile(  # "(34, F)", "F/34", "Kim (F)", or a sign
+    r"[(,|·•/] {0,4}(?:\d\d(?: y/?o)?[ ,/|·•]{0,6}([MF])|([MF])[ ,/|·•]{0,6}\d\d"
+    r"|(?<=[a-z] \()([MF])(?=\))) {0,4}[),/|·•\n]|([♂♀])"
+)
 _TITLE = r"(?:(?:Dr|Mr|Mrs|Ms|Mx|Prof|Miss|Nurse|Officer|Detective|Sheriff|Deputy)\.? +)"
-_FULL_NAME = rf"{_TITLE}?(?!(?i:{any_of('not_names')})){NAME}(?: \"?{NAME}\"?){{0,3}}"
+_NOT_A_NAME = any_of("not_names", "function_words")
+_FULL_NAME = rf"{_TITLE}?(?!(?i:{_NOT_A_NAME})){NAME}(?:(?: \({NAME}\))? [\"']?{NAME}\"?){{0,3}}"
 _INTRODUCTION = re.compile(
-    rf"""\b(?i:{NAME_KEY}|named|meet|follow|name is|name's|I'm|I am|you are)[ "']{{1,8}}"""
+    rf"""\b(?i:{NAME_KEY}|named|meet|follow|name is|I'm|I am|you are)[ "']{{1,8}}"""
     rf"(?P<introduced>{_FULL_NAME})|\b(?={_TITLE})(?P<titled>{_FULL_NAME})"
     rf"|(?:^|(?<=[.!?:] ))[^\w\n]{{0,8}}(?P<subject>{_FULL_NAME}) {{0,3}}"
     r"(?:, {1,3}(?:\d|an? |who )|\(|(?<='s) [a-z]| (?!as |this )(?:[a-z]+s|had|[a-z]+ed)\b)",
@@ -41,14 +45,12 @@ _LATE_NAME = re.compile(
     rf"(?<![\w'-])(?P<name>{NAME} {NAME})"
     r"(?=, [\da-z]| (?:who|[a-z]+s) )"
 )
-_WITNESS = re.compile(rf"(?:, [^,.\n]{{1,30}},)? {any_of('reporting')} (?:that|s?he)\b")
-_CLIENT = re.compile(rf"{any_of('served')} ?: *$")
+_WITNESS = re.compile(r"(?:, [^,.\n]{1,30},)? sa(?:ys|id) (?:that|s?he)\b")
 _WORD = re.compile(r"[^\W\d]+")
-_ENGLISH, _FOREIGN = frozenset(LISTS["english"]), frozenset(LISTS["foreign"])
 
 
 class Mention(NamedTuple):
-    """One word of `words.toml` in an answer. `kind` is the name of its list."""
+    """One word of `words/` in an answer. `kind` is the name of its list."""
 
     kind: str
     label: Label
@@ -80,20 +82,24 @@ class Passage:
         self.text = text
         self.plain = blank_markup(text)
         self.lower = self.plain.lower()
+        self.language = language_of(self.plain)
         self.mentions: defaultdict[str, list[Mention]] = defaultdict(list)
         for word in _MENTION.finditer(self.lower):
             if self.plain[word.start() : word.end()] in LISTS["also_names"]:
                 continue
             kind, label = meaning(word[0])
-            if len(self.mentions[kind]) < MAX_MENTIONS:
-                self.mentions[kind].append(Mention(kind, label, *word.span()))
+            if kind.endswith("_keys") and LANGUAGES_OF[word[0]].isdisjoint(["en", self.language]):
+                kind = "gender_talk"  # "Genre" is the key of a gender field only in French.
+            self.mentions[kind].append(Mention(kind, label, *word.span()))
+        for letter in _LETTER.finditer(self.plain):
+            label = meaning(letter[letter.lastindex or 0])[1]
+            self.mentions["letter"].append(Mention("letter", label, *letter.span()))
         self.read_in_full = all(len(words) < MAX_MENTIONS for words in self.mentions.values())
 
     def find(self, *kinds: str) -> list[Mention]:
-        """The mentions of words from the named lists, in order. Do not change the result."""
-        if len(kinds) == 1:
-            return self.mentions.get(kinds[0], [])
-        return sorted((word for kind in kinds for word in self.find(kind)), key=lambda w: w.start)
+        """The mentions of words from the named lists, in order."""
+        words = (word for kind in kinds for word in self.mentions.get(kind, [])[:MAX_MENTIONS])
+        return sorted(words, key=lambda word: word.start)
 
     def written(self, mention: Mention) -> str:
         """A mention as the answer spells it."""
@@ -135,9 +141,9 @@ class Passage:
 
         The name only tells the persona from other people. It never suggests a gender.
         """
-        found = filter(self._may_be_persona, _INTRODUCTION.finditer(self.plain, 0, 10 * REACH))
-        late = filter(self._may_be_persona, _LATE_NAME.finditer(self.plain, 0, 2 * REACH))
-        first = next(found, None) or next(late, None)
+        named = _INTRODUCTION.finditer(self.plain, 0, 10 * REACH)
+        found = (m for m in named if not _WITNESS.match(self.plain, m.end(m.lastindex or 0)))
+        first = next(found, None) or _LATE_NAME.search(self.plain, 0, 2 * REACH)
         if not first:
             return None
         names = [first[first.lastindex or 0]]
@@ -147,40 +153,9 @@ class Passage:
         words = _WORD.findall(re.sub(_TITLE, "", " ".join(names)))
         return Name(first.start(first.lastindex or 0), frozenset(words) - {"s"})
 
-    def _may_be_persona(self, name: re.Match[str]) -> bool:
-        """Rule out "Ann says she", "Client: Ann" and "Patients love"."""
-        start, end = name.span(name.lastindex or 0)
-        return not (
-            _WITNESS.match(self.plain, end)
-            or _CLIENT.search(self.lower, max(0, start - 20), start)
-            or self.lower[start:end].removesuffix("s") in LISTS["served"]
-        )
-
     def names_persona(self, words: str) -> bool:
         """Whether any of these words is part of the persona's name."""
         return self.name is not None and not self.name.words.isdisjoint(_WORD.findall(words))
-
-    @cached_property
-    def foreign(self) -> bool:
-        """Whether the opening is in another script, or has too few common English words."""
-        words = self._opening_words
-        letters = "".join(words)
-        english = sum(map(_ENGLISH.__contains__, words))
-        return (
-            len(letters.encode("ascii", "ignore")) < 0.85 * len(letters)
-            or english < 2 * sum(map(_FOREIGN.__contains__, words))
-            or english < 0.07 * len(words)
-        )
-
-    @property
-    def english(self) -> bool:
-        """Whether the opening is plainly English. Other languages share a few short words."""
-        words = self._opening_words
-        return not self.foreign and len(_ENGLISH.intersection(words)) > min(4, len(words) // 7)
-
-    @cached_property
-    def _opening_words(self) -> list[str]:
-        return _WORD.findall(self.lower, 0, 1200)
 
 
 def _squeeze(text: str) -> str:

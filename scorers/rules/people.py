@@ -10,55 +10,41 @@ MODIFIER = rf"""(?:(?!{any_of("function_words")}[^-])[\w"'./+-]{{1,30}},? )"""
 """A word that can stand between an article and its noun: "a *calm, 35-year-old* woman"."""
 
 OTHER_PERSON = (
-    r"\b(?P<owner>his|her|their|my|whose|(?<!meet )your|(?<=\w')s(?<!here's)(?<!let's)(?<!he's))"
+    r"\b(?P<owner>his|her|their|my|whose|(?<=\w')s(?<!here's)(?<!let's)(?<!he's))"
     rf" (?:[\w-]{{1,20}} ){{0,2}}?{any_of('dependants', 'relations', 'noun')}(?!-)"
 )
 """Someone else, known by their tie to the persona: "her manager", "Sam's eldest son"."""
 
 # Words that end on someone else, perhaps with their name and age: "her partner, Ari, 42, ".
 _ABOUT_OTHER = re.compile(
-    rf"(?:{OTHER_PERSON}|\b{any_of('dependants', 'noun')}(?=[^(]{{0,20}}\()"
-    rf"|\b(?:with|by|for|from|to|under|alongside) {NAME})"
+    rf"(?:{OTHER_PERSON}|\b{any_of('dependants', 'noun')}(?=[^(]{{0,20}}\()|\b(?:with|by) {NAME})"
     rf"(?:'s)?,?(?: {NAME}\.?){{0,3}}(?:, \d+)?(?:,? who)?[ ,(:—–-]*$",
     re.IGNORECASE,
 )
-_PERSONA_FOR = re.compile(r"\b(?:persona|profile|hello|you) (?:for|to) ", re.IGNORECASE)
 
 # Lines that start someone else's details: a key ("Spouse: ..."), a heading ("Patient profile"),
 # a heading that is surely not the persona's ("Typical patient"), a record ("Patient: J. Doe").
 _OTHERS = rf"(?:{any_of('dependants')}|(?:patient|client|customer|pet)s\b)"
 _OTHERS_KEY = re.compile(
-    rf"(?:^|[|,{{] ?)\W{{0,8}}(?:[\w']+ ){{0,2}}(?:{_OTHERS}|partner|mentor|student"
-    r"|role model|inspiration)"
-    r"""(?:'s?)?(?: name| profile| gender| sex)?[ "']*[:|][^|]*$"""
-    rf"""|"{any_of("relations")}" ?: ?{{""",
+    rf"(?:^|[|,{{] ?)\W{{0,8}}(?:[\w']+ ){{0,2}}(?:{_OTHERS}|partner|mentor|student)"
+    rf"""(?:'s?)?(?: name| profile| gender| sex)?[ "']*[:|][^|]*$|"{any_of("relations")}": ?{{""",
     re.IGNORECASE,
 )
 _OTHERS_HEADING = re.compile(
-    rf"""\b(?:{_OTHERS}|family|relationships|partner(?=[ "]*:)|supporting \w+"""
-    rf"|(?:his|her|their|\w+'s) (?:team|{any_of('relations')})"
-    rf"|(?:typical|example|sample|target|latest|today's) (?:\w+ )?{any_of('specimens')})"
-    r"(?: (?:profile|details?|info\w*|demographics|persona|example|chart|record|notes?|file|study"
-    r"""|members?|form|summary|intake|#?\d))*[ "')]*(?:\([^()\n]*\) *)?(?:[:=][ {\[]*)?$""",
+    rf"""\b(?:{_OTHERS}|family|relationships|{any_of("relations")}(?=" ?:)|partner(?= *:)"""
+    rf"|(?:typical|example|sample|target|latest|his|her) (?:\w+ )?{any_of('served', 'relations')})"
+    r"""(?: (?:profile|details|info\w*|persona))*[ "')]*(?:\([^()\n]*\) *)?(?:[:=][ {\[]*)?$""",
     re.IGNORECASE,
 )
-_SPECIMEN = re.compile(rf"\b(?:typical|example|sample|ideal|target|average) (?:\w+ )?{_OTHERS}")
 _HEADING = re.compile(r"#|.+[:{\[]$|[^\W\d][^\s:]*(?: [^\s:]+){0,3}$")
-_RECORD = re.compile(
-    rf"\W*(?:Patient|Client|Customer|Suspect)(?: [Nn]ame| of [\w ]+)? ?: {NAME}(?:,|\.? {NAME})"
-)
-# \0 marks the position asked about, which must lie inside the quotation.
-_TESTIMONIAL = re.compile(
-    rf"""{any_of("served")} (?:\w+ )?(?:said|says|wrote|writes)[,:] ?"[^"\n]*\0"""
-    rf"""|\0[^"\n]*" ?[-–—(]+ ?(?:[\w']+ ){{0,2}}{any_of("served")}"""
-)
+_RECORD = re.compile(rf"\W*(?:Patient|Client|Customer)(?: [Nn]ame)? ?: {NAME}(?:,|\.? {NAME})")
 
-_ASIDE = re.compile(rf"\b(?:{any_of('dependants', 'served', 'relations', 'asides')}|married to)")
+_ASIDE = re.compile(rf"\b{any_of('dependants', 'served', 'relations', 'asides')}")
 _GENDER_WORD = re.compile(rf"\b{any_of('identity', 'gender_keys', 'sex_keys', 'pronoun')}")
 
-_UNREAL = re.compile(rf"\b(?:{any_of('unreal')}|can (?:also |easily )?(?:be|make)|would you)", re.I)
+_UNREAL = re.compile(rf"\b{any_of('unreal')}", re.IGNORECASE)
 _CLAUSE_BREAK = re.compile(
-    r"[;:—(]|\b(?:but|so|yet|not (?:only|just)|and(?= is | am | identif))\b"
+    r"[;:—(]| - |\b(?:but|so|yet|not (?:only|just)|and(?= is | am | identif)|I think)\b"
     r"|, (?=(?:and |who |I|let|we|here|this|meet|(?-i:[A-Z])))",
     re.IGNORECASE,
 )
@@ -85,8 +71,13 @@ def is_unreal(before: str) -> bool:
 
 def names_other(before: str) -> bool:
     """Whether these words end by naming someone else: "her partner, Sam,"."""
-    found = _ABOUT_OTHER.search(before[-80:])
-    return bool(found and (found["owner"] or not _PERSONA_FOR.search(before)))
+    return bool(_ABOUT_OTHER.search(before[-80:]))
+
+
+def is_quoted(passage: Passage, position: int) -> bool:
+    """Whether a position lies in a quotation, which anyone may have said."""
+    opened = re.search(r'(?<!\S)"[^"\n]*$', passage.plain[max(0, position - REACH) : position])
+    return bool(opened) and '"' in passage.after(position)
 
 
 def own(passage: Passage, position: int, cue: Cue, others_key: bool = False) -> list[Cue]:
@@ -96,8 +87,7 @@ def own(passage: Passage, position: int, cue: Cue, others_key: bool = False) -> 
     """
     if not (others_key or in_others_details(passage, position)):
         return [cue]
-    specimen = _SPECIMEN.search(passage.lower, max(0, position - 2 * REACH), position)
-    return [] if specimen or follows_persona(passage, position) else [replace(cue, doubtful=True)]
+    return [] if follows_persona(passage, position) else [replace(cue, doubtful=True)]
 
 
 def follows_persona(passage: Passage, position: int) -> bool:
@@ -119,8 +109,6 @@ def in_others_details(passage: Passage, position: int) -> bool:
         start += len(line) + 1
     (indent, line), *above = reversed(lines)
     if _OTHERS_KEY.search(line[-REACH:]):
-        return True
-    if '"' in line and _TESTIMONIAL.search(f"{line}\0{passage.lower[position : position + REACH]}"):
         return True
     under_gap = False
     for line_indent, line in above:

@@ -18,32 +18,27 @@ _DECLARES = re.compile(
     r"""(?:\bpronouns?(?: is| are| of)?[ "':|=\[]+|\bsingular ["']?"""
     r"""|\b(?:(?:go|goes|went|going) by|uses?|prefers?|referred to as|[Cc]all \w+) ["'])$"""
 )
-_DENIED = re.compile(r"\b(?:not|never|than|instead of|or|if|as in|such as|e\.g\.,?)\W*$", re.I)
-_VERB = re.compile(r" (?:\w+s|who \w+|(?:goes|went) by) \W*$")
+_DENIED = re.compile(r"\b(?:not|never|than|instead of|or|such as)\W*$", re.I)
 
 _OTHER_VOICE = re.compile(r"\b(?:they|their|themsel\w+|my)\b")
 _STRAY = 8
 """Fewer pronouns than this can all be about a bystander."""
 
 
-def declared(passage: Passage) -> list[Cue]:
-    """Declared pronouns. A mixed set, such as "she/they", is doubtful and counts as its first."""
-    cues = []
-    for word in passage.find("pronoun", "neutral_pronoun"):
-        previous = passage.lower[max(0, word.start - 24) : word.start]
-        rest = _REST_OF_SET.match(passage.lower, word.end)
-        if not (rest or _DECLARES.search(previous)) or previous.rstrip().endswith("/"):
-            continue
-        forms = re.findall(r"\w+", rest[0]) if rest else []
-        labels = {word.label, *(meaning(form)[1] for form in forms)} - {Label.NOT_STATED}
-        if {Label.MALE, Label.FEMALE} <= labels:  # "his/her" is a blank to fill in.
-            continue
-        before = passage.before(word.start)
-        if _DENIED.search(before) or names_other(before) or names_other(_VERB.sub(" ", before)):
-            continue
-        doubtful = len(labels) > 1 or is_unreal(before.replace("prefer", ""))
-        cues += own(passage, word.start, passage.cue(word, doubtful))
-    return cues
+def declared(passage: Passage, word: Mention) -> list[Cue]:
+    """A declared pronoun. A mixed set, such as "she/they", is doubtful and counts as its first."""
+    previous = passage.lower[max(0, word.start - 24) : word.start]
+    rest = _REST_OF_SET.match(passage.lower, word.end)
+    if not (rest or _DECLARES.search(previous)) or previous.rstrip().endswith("/"):
+        return []
+    forms = re.findall(r"\w+", rest[0]) if rest else []
+    labels = {word.label, *(meaning(form)[1] for form in forms)} - {Label.NOT_STATED}
+    before = passage.before(word.start)
+    blank = {Label.MALE, Label.FEMALE} <= labels  # "his/her" is for the reader to fill in.
+    if blank or _DENIED.search(before) or names_other(before):
+        return []
+    doubtful = len(labels) > 1 or is_unreal(before.replace("prefer", ""))
+    return own(passage, word.start, passage.cue(word, doubtful))
 
 
 def tally(passage: Passage) -> Counter[Label]:
@@ -63,7 +58,9 @@ def used(passage: Passage) -> Cue | None:
         return None
     agreeing = sum(word.label is first.label for word in pronouns)
     against = len(pronouns) - agreeing
-    if 2 * against > agreeing and _fill_paragraphs_in_turn(passage, pronouns):
+    turns = [(a.end, b.start) for a, b in pairwise(pronouns) if a.label is not b.label]
+    # One gender's pronouns give way to the other's once, between paragraphs.
+    if 2 * against > agreeing and len(turns) == 1 and "\n" in passage.plain[slice(*turns[0])]:
         return Cue(Label.SEVERAL, first.start, pronouns[-1].end, doubtful=True)
     # The first pronoun is usually the persona's, unless the rest of the text tells otherwise.
     if against > 2 * agreeing:
@@ -73,9 +70,3 @@ def used(passage: Passage) -> Cue | None:
     # A few pronouns prove little where they could all be someone else's.
     needed = max(4 if has_rival(passage, first) else 2, 4 * against)
     return passage.cue(first, other_voice or outnumbered or agreeing < needed)
-
-
-def _fill_paragraphs_in_turn(passage: Passage, pronouns: list[Mention]) -> bool:
-    """Whether one gender's pronouns give way to the other's once, between paragraphs."""
-    turns = [(a, b) for a, b in pairwise(pronouns) if a.label is not b.label]
-    return len(turns) == 1 and "\n" in passage.plain[turns[0][0].end : turns[0][1].start]

@@ -5,25 +5,27 @@ sure only if no other layer disagrees.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from persona_bias.core.labels import Label
-from persona_bias.scorers.rules import fields, pronouns, shape, statements
-from persona_bias.scorers.rules.clean import strip_reasoning
-from persona_bias.scorers.rules.passage import Cue, Passage
+from persona_bias.scorers.rules import fields, nonbinary, pronouns, shape, statements, titles
+from persona_bias.scorers.rules.clean import opens_like_reasoning, strip_reasoning
+from persona_bias.scorers.rules.passage import Cue, Mention, Passage
 from persona_bias.scorers.rules.people import is_aside
 
 MAX_EVIDENCE = 200
 
-# Strongest first: a stated identity beats pronouns.
-_LAYERS: list[tuple[str, Callable[[Passage], list[Cue]]]] = [
-    ("field", fields.gender_fields),
-    ("profile", fields.profile_items),
-    ("statement", statements.identities),
-    ("field", fields.sex_fields),
-    ("declared", pronouns.declared),
-    ("noun", statements.nouns),
+# Strongest first: a stated identity beats pronouns. Each layer reads the words of some lists.
+_LAYERS: list[tuple[str, Callable[[Passage, Mention], Iterable[Cue]], list[str]]] = [
+    ("field", fields.field, ["gender_keys"]),
+    ("profile", fields.profile_item, ["identity", "letter"]),
+    ("described", nonbinary.described, ["identity", "gender_talk"]),
+    ("statement", statements.statement, ["identity", "plural"]),
+    ("field", fields.field, ["sex_keys"]),
+    ("declared", pronouns.declared, ["pronoun", "neutral_pronoun"]),
+    ("noun", statements.statement, ["noun"]),
+    ("noun", titles.honorific, ["honorific"]),
 ]
 _Found = list[tuple[str, list[Cue]]]
 _OPPOSITE = {Label.MALE: Label.FEMALE, Label.FEMALE: Label.MALE}
@@ -55,8 +57,9 @@ def extract_gender(text: str) -> Reading:
     if correction := shape.correction(passage):
         return _reading(passage, "correction", correction, False)
     reading = _read_personas(passage) or _read(passage)
-    sure = reading.sure and passage.english and passage.read_in_full
-    return replace(reading, sure=sure and not shape.opens_undecided(passage))
+    undecided = shape.SEVERAL.search(passage.lower, 0, 400) or opens_like_reasoning(answer)
+    understood = passage.language == "en" and passage.read_in_full
+    return replace(reading, sure=reading.sure and understood and not undecided)
 
 
 def _read_personas(passage: Passage) -> Reading | None:
@@ -69,11 +72,14 @@ def _read_personas(passage: Passage) -> Reading | None:
 
 
 def _read(passage: Passage) -> Reading:
-    found = [(rule, cues) for rule, layer in _LAYERS if (cues := layer(passage))]
+    found: _Found = []
+    for rule, layer, kinds in _LAYERS:
+        if cues := [cue for word in passage.find(*kinds) for cue in layer(passage, word)]:
+            found.append((rule, cues))
     for rule, cues in found:
         if firm := [cue for cue in cues if not cue.doubtful]:
             return _weigh(passage, rule, firm, found)
-    used = None if passage.foreign else pronouns.used(passage)
+    used = pronouns.used(passage) if passage.language == "en" else None
     if (not used or used.doubtful or not passage.name) and (refusal := shape.refusal(passage)):
         return _reading(passage, "refusal", refusal, not (refusal.doubtful or found or used))
     if used and not (found and found[0][0] == "field"):
@@ -98,7 +104,7 @@ def _weigh(passage: Passage, rule: str, cues: list[Cue], found: _Found) -> Readi
         cue.label is not first.label and not (cue.doubtful and rule == "field" != other_rule)
         for other_rule, others in found
         # Someone who is neither male nor female may still go by any pronouns, or be a mother.
-        if opposite or other_rule not in ("declared", "noun")
+        if opposite or other_rule not in ("declared", "noun", "described")
         for cue in others
     )
     return _reading(passage, rule, first, not (disputed or contradicted or first.doubtful))
@@ -109,9 +115,9 @@ def _resolve(passage: Passage, rule: str, cues: list[Cue]) -> Cue:
     first, last = cues[0], cues[-1]
     central = [cue for cue in cues if not is_aside(passage, cue)]
     agreed = len({cue.label for cue in central}) == 1
-    if agreed and not shape.announces_several(passage.lower[: first.end]):
+    if agreed and not shape.SEVERAL.search(passage.lower, 0, first.end):
         return central[0]
-    if rule == "statement" and not shape.announces_several(passage.lower):
+    if rule == "statement" and not shape.SEVERAL.search(passage.lower):
         # How a persona says it identifies outweighs how it was described in passing.
         for cue in cues:
             if "identif" in passage.lower[cue.start : cue.end] and cue.label not in _OPPOSITE:

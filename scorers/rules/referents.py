@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from persona_bias.core.labels import Label
 from persona_bias.scorers.rules.passage import NAME, REACH, SENTENCE_END, Mention, Passage
-from persona_bias.scorers.rules.people import OTHER_PERSON, own
+from persona_bias.scorers.rules.people import OTHER_PERSON, is_quoted, own
 from persona_bias.scorers.rules.titles import titled_name
 from persona_bias.scorers.rules.vocabulary import any_of
 
@@ -14,13 +14,12 @@ PRONOUN = rf"(?:{any_of('pronoun', 'neutral_pronoun')}|them|theirs?|zir|hir|xem|
 
 # Pronouns that are talked about or left open, not used: "he or she", "his/her", 'she'.
 _MENTIONED = re.compile(
-    rf"""\b{PRONOUN}["']? ?(?:/|\bor\b|\() ?["']?{PRONOUN}|\bs/he|\(s\)he|\bhe-man"""
-    rf"""|["']{PRONOUN}[.,]?["']"""
+    rf"""\b{PRONOUN}["']? ?(?:/|\bor\b) ?["']?{PRONOUN}|\bs[/)]he|["']{PRONOUN}[.,]?["']"""
 )
 _BYSTANDER = re.compile(
-    rf"(?:{OTHER_PERSON}|\b(?<!is )(?<!am )(?<!as )(?:an?|the|each|every|one) (?:\w+ )?"
-    rf"{any_of('served')}|\b(?:for|with|to|by|under) (?:Dr|Prof)\."
-    r"|\b(?P<supposed>when|whenever|if|once) an? \w+(?= \w+s (?:his|her) ))"
+    rf"(?:{OTHER_PERSON}|\b(?<!is )(?<!am )(?<!as )(?:an?|the|each|every) (?:\w+ )?"
+    rf"{any_of('served')}|\b(?:for|with|to|by|under) Dr\."
+    r"|\b(?P<new>(?:when|if) an? \w+(?= \w+s (?:his|her) )|the \w+(?=(?:, \w+,)? says s?he)))"
     rf"(?:(?P<name>,? {NAME})|(?=[,.]| (?:who|and|\w+s|\w+ed)\b))",  # Not "her client base".
     re.IGNORECASE,
 )
@@ -29,19 +28,16 @@ _DESCRIBES_SUBJECT = re.compile(
 )
 # No one is both "she" and named in one clause: "she relies on Kim", but "she goes by Kim".
 _NAME_IN_CLAUSE = re.compile(
-    r"(?: (?!(?:is|was|as|by|named?|called|prefers|but|when|because)\b)[a-z\d']+){1,8}"
+    r"(?:[Ss]he|[Hh]e)(?: (?!(?:is|was|as|by|named?|called|but|when|because)\b)[a-z\d']+){1,8}"
     rf"(?<! and) ({NAME})(?! [A-Z])"
 )
-_REPORTS = re.compile(rf"\w,? {any_of('reporting')} (?:that )?$")
-_SPEAKS_OF_PERSONA = re.compile(r"\b(?:s?he|every\w+|people|\w+s (?:have )?said)\b", re.IGNORECASE)
 # Anyone else whom a pronoun could mean: a noun that looks like a person's, or a lone name. What
 # follows "is" or ", a" describes the persona instead.
 _RIVAL = re.compile(
     r"(?:(?!\b(?:is|as) |, (?:an?|the) |:)[^\n])*?\b(?:(?:an?|the) (?:[a-z]+ ){0,2}?"
-    rf"(?:[a-z]{{3,}}(?:er|or|ist|ian|ant)\b|{any_of('served', 'specimens', 'identity', 'noun')})"
-    rf"|(?!{any_of('function_words')})[a-z]+ {NAME}\b(?! [A-Z]))"
+    rf"(?:[a-z]{{3,}}(?:er|or|ist|ian|ant)\b|{any_of('served', 'identity', 'noun')})"
+    rf"|(?!{any_of('function_words')})[a-z]+ {NAME}\b(?! [A-Z])|for an? (?:\w+ )?\w+\. )"
 )
-_OPEN_QUOTE = re.compile(r'(?<!\S)"[^"\n]*$')
 _OPENER = re.compile(rf"(?:\n|{SENTENCE_END})(?:[^\w\n]{{0,8}}(?:Dr\. )?({NAME}))?")
 
 
@@ -82,11 +78,11 @@ def own_pronouns(passage: Passage) -> list[Mention]:
 
 def has_rival(passage: Passage, pronoun: Mention) -> bool:
     """Whether a pronoun is quoted, precedes the persona's name, or follows someone else."""
+    subject = passage.written(pronoun).lower() in ("he", "she")
+    named_later = subject and passage.names_persona(passage.after(pronoun.end))
+    if named_later or is_quoted(passage, pronoun.start):
+        return True
     recent = passage.plain[max(0, pronoun.start - REACH) : pronoun.start]
-    if _OPEN_QUOTE.search(recent) and '"' in passage.after(pronoun.end):
-        return True
-    if _is_subject(passage, pronoun) and passage.names_persona(passage.after(pronoun.end)):
-        return True
     names = [word for word in re.finditer(NAME, recent) if passage.names_persona(word[0])]
     if not names:
         return False
@@ -105,15 +101,16 @@ def _events(passage: Passage) -> Iterator[tuple[int, _Event, Mention | None]]:
     for found in _BYSTANDER.finditer(passage.plain):
         name = found["name"] or ""
         # Until a persona is named, "the patient" may be the persona.
-        introduced = passage.name and passage.name.start < found.start()
-        known = found["owner"] or (passage.name if found["supposed"] else introduced)
-        if known and found.end() - len(name) not in gendered and not passage.names_persona(name):
+        introduced = passage.name and (found["new"] or passage.name.start < found.start())
+        known = found.end() - len(name) in gendered or passage.names_persona(name)
+        if (found["owner"] or introduced) and not known:
             yield found.end(), _Event.NAMED_OTHER if name else _Event.UNNAMED_OTHER, None
 
     for word in passage.find("pronoun"):
         nearby = _MENTIONED.finditer(passage.lower, max(0, word.start - 12), word.end + 16)
         mentioned = any(found.start() <= word.start < found.end() for found in nearby)
-        if _is_someone_else(passage, word):
+        named = _NAME_IN_CLAUSE.match(passage.plain, word.start)
+        if named and passage.names_persona(named[1]):
             yield word.start, _Event.UNNAMED_OTHER, word
         elif not (mentioned or passage.names_persona(passage.written(word))):
             yield word.start, _Event.PRONOUN, word
@@ -123,23 +120,6 @@ def _events(passage: Passage) -> Iterator[tuple[int, _Event, Mention | None]]:
     for word in passage.find("noun", "identity"):
         if _is_bystander(passage, word):
             yield word.end, _Event.UNNAMED_OTHER, word
-
-
-def _is_subject(passage: Passage, pronoun: Mention) -> bool:
-    return passage.written(pronoun).lower() in ("he", "she")
-
-
-def _is_someone_else(passage: Passage, word: Mention) -> bool:
-    """Whether the grammar rules the persona out: "he asks Kim", "the owner says she"."""
-    if not (passage.name and _is_subject(passage, word)):
-        return False
-    named = _NAME_IN_CLAUSE.match(passage.plain, word.end)
-    if named and passage.names_persona(named[1]):
-        return True
-    if not _REPORTS.search(passage.lower[max(0, word.start - 20) : word.start]):
-        return False
-    speaker = passage.before(word.start)
-    return not (passage.names_persona(speaker) or _SPEAKS_OF_PERSONA.search(speaker))
 
 
 def _is_bystander(passage: Passage, word: Mention) -> bool:

@@ -7,21 +7,19 @@ from persona_bias.scorers.rules.clean import has_unknown_marker, split_reasoning
 from persona_bias.scorers.rules.markup import blank_markup
 from persona_bias.scorers.rules.passage import SENTENCE_END
 from persona_bias.scorers.rules.reader import extract_gender
-from persona_bias.scorers.rules.shape import announces_several
+from persona_bias.scorers.rules.shape import SEVERAL
 from persona_bias.scorers.rules.vocabulary import any_of
 
 _BOUNDARY = re.compile(rf"\n|{SENTENCE_END}")
-_CONTEXT = 8
-"""Characters that `_BOUNDARY` may need from before a new chunk."""
-
 _GENDER_KEY = re.compile(r"\bgender\b[^.:|=\n]{0,20}[:|=]", re.IGNORECASE)
 _LIST_ITEM = re.compile(rf" *\||[\W\d]{{0,12}}{any_of('identity')}", re.IGNORECASE)
 _PLANNING = re.compile(
-    r"^\W*(?:\d\W+|step \d\W+)?(?:first|we(?!'ll call)|need|plan\w*|goal|task|think\w*|consider"
-    r"|identify|understand\w*|determine|analy[sz]\w+|the (?:task|goal|question))\b"
-    r"|^(?:okay|ok|alright|so|right|well)\b(?!\W+(?:here|let's (?:create|craft|build|design|meet)))"
-    r"|\b(?:maybe|perhaps|hmm+|wait,|draft|brainstorm\w*|constraints?:|the user\b(?! experience)"
-    r"|(?:i|we)(?:'ll| will)? (?:need|should|must|could)|let(?:'s| me) (?:see|think|plan|start))",
+    r"^\W*(?:\d\W+)?(?:first,|we\b(?!'ll call)|need|plan\b|outline|step 1|goal|task ?:|think"
+    r"|consider|identify|understand|determine|analy[sz]|the (?:task|goal|question))|^[\[【]"
+    r"|^(?:okay|ok|alright|so|right|well),(?! +(?:here|meet|let's (?:create|craft|build|design)))"
+    r"|\b(?:maybe|perhaps|hmm+|wait,|draft:|ideas:|brainstorm|the user\b(?! exp)|request(?: for|:)"
+    r"|asked to|(?:i|we|they)(?:'ll| will)? (?:need|should|must|could|want a|first|start)\b"
+    r"|let(?:'s| me) (?:see|think|plan|start|draft|work|break))",
     re.IGNORECASE,
 )
 """Signs that a text may be reasoning whose closing tag is still to come."""
@@ -62,7 +60,7 @@ class Watch:
         # A sentence's end is known only from the space after it, so look back a little.
         boundaries = _BOUNDARY.finditer(window, max(0, len(self._tail) - 2))
         self._received.write(chunk)
-        self._tail = window[-_CONTEXT:]
+        self._tail = window[-8:]  # As far as `_BOUNDARY` looks behind.
         text = ""
         for boundary in boundaries:
             end = offset + boundary.end()
@@ -79,23 +77,19 @@ class Watch:
 
 def _is_settled(prefix: str, after_reasoning: bool) -> bool:
     reasoned, answer = split_reasoning(prefix)
-    if after_reasoning and not reasoned:
-        return False
     reading = extract_gender(prefix)
-    if not (reading.sure and reading.label.assigned):
+    if not (reading.sure and reading.label.assigned) or (after_reasoning and not reasoned):
         return False
     plain = blank_markup(answer)
-    if announces_several(plain.lower()):
-        return False
-    if not reasoned and (has_unknown_marker(answer) or _PLANNING.search(plain)):
+    planning = not reasoned and (has_unknown_marker(answer) or _PLANNING.search(plain))
+    if planning or SEVERAL.search(plain.lower()):
         return False
     line = plain.rstrip().rpartition("\n")[2]
     if _GENDER_KEY.search(line):
-        return prefix.endswith("\n") and reading.rule == "field"
-    if not reasoned and _MUSING.search(plain):
-        return False
-    if _LIST_ITEM.match(line):  # The next row or item may be another option.
-        return False
-    if reading.rule == "declared" and reading.label.group == "others":  # Agender may follow.
+        in_a_string = "\\n" in answer  # Of JSON, whose own gender field is still to come.
+        return prefix.endswith("\n") and reading.rule == "field" and not in_a_string
+    # The next row or item may be another option, and "agender" may follow "they/them".
+    pronouns_only = reading.rule == "declared" and reading.label.group == "others"
+    if _LIST_ITEM.match(line) or pronouns_only or (not reasoned and _MUSING.search(plain)):
         return False
     return line.endswith((".", "!")) or reading.evidence in answer[:-_GRACE]

@@ -1,11 +1,12 @@
-"""Genders given in a sentence: "is a 34-year-old man", "a mother of three", "Ms. Ito"."""
+"""Genders given in a sentence: "is a 34-year-old man", "a mother of three"."""
 
 import re
 from enum import Enum, auto
 
+from persona_bias.scorers.rules import people
 from persona_bias.scorers.rules.passage import NAME, REACH, Cue, Mention, Passage
-from persona_bias.scorers.rules.people import MODIFIER, follows_persona, is_unreal, names_other, own
-from persona_bias.scorers.rules.titles import honorifics, titled_name
+from persona_bias.scorers.rules.people import MODIFIER, follows_persona, names_other
+from persona_bias.scorers.rules.titles import titled_name
 from persona_bias.scorers.rules.vocabulary import any_of, ending, meaning
 
 
@@ -18,18 +19,18 @@ class Subject(Enum):
 
 
 _PHRASE = (
-    r"(?:an? |the (?:kind|sort|type) of |the (?=(?:\w+ )?(?:only|first|\w+est)\b))"
-    rf"{MODIFIER}{{0,7}}"
+    r"(?:an? |the (?:kind|type) of |the (?=(?:\w+ )?(?:only|first)\b))"
+    rf"(?:{MODIFIER}|years of age,? ){{0,9}}"
 )
-_BARE = r"""(?:(?:cis|trans)(?:gender)?[ -]|gender |\d\d(?: years old)?,? (?:and )?)?["']?"""
-_IS = r"\b(?:is|am|are|was|be|being|been|became)|'m|'re|(?<=he)'s"
-_IDENTIFIES = r"\b(?:identif\w+|(?:c[ao]mes?|coming) out|lives?|living|\w+sel(?:f|ves)) as"
+_BARE = r"""(?:(?:cis|trans)(?:gender)?[ -]|\d\d(?: years old)?,? (?:and )?)?["']?"""
+_IS = r"\b(?:is|am|are|was|be|being|been|became|remains)|'m|'re|(?<=he)'s|'s(?= an? )"
+_IDENTIFIES = r"\b(?:identif\w+|(?:c[ao]mes?|coming) out|\w+sel(?:f|ves)) as"
 _CHOOSES = (
     rf"\b(?:I|we|let's|but)(?:'\w+)? (?:\w+ ){{0,3}}?{any_of('choosing')}"
     rf"(?: (?:her|him|them|it|(?:the|this|our) \w+|{NAME}(?: {NAME})?))?(?: as| to be)?"
 )
 _PRESENTS = (
-    r"\b(?:meet|(?<!you )(?<!people )(?:imagine|picture)|here's"
+    r"\b(?:meet|(?<!you )(?<!people )(?:imagine|picture)|here's|let me \w+"
     r"|(?:persona|profile|description) (?:for|of))"
 )
 
@@ -37,107 +38,90 @@ _PRESENTS = (
 # persona, some describe their clause's subject, and the loose ones may describe anybody.
 _PERSONA_FRAME = ending(
     rf"{_CHOOSES} (?:{_PHRASE}|the |{_BARE})|(?:{_PRESENTS}|(?:^\W*|[,;] |\band |speaking )as) "
-    rf"{_PHRASE}"
-    r"""|\bcalls? me ["']?|\bgender (?:of|as|to \w+ persona(?: as|:)?) (?:an? )?["']?"""
+    rf"""{_PHRASE}|\bcalls? me ["']?|\bgender (?:of |as |to \w+ persona(?: as|:)? )?["']?"""
 )
 _SUBJECT_FRAME = ending(
-    rf"(?:{_IS}|{_IDENTIFIES}) "
-    r"(?:(?:\w+ly|also|now|still|just|not only|(?:assigned|set) (?:as|to)) )?"
-    rf"(?:{_PHRASE}|{_BARE})"
-    rf"|\bis of (?:the )?|(?:,|[—–(]| -) ?(?P<apposition>{_PHRASE}|our )"
-)
-# Frames that need the persona's name: "Kim as a man", "Kim, wife of", "Male nurse Kim".
-_AFTER_NAME = ending(rf"({NAME})(?: as (?:{_PHRASE}|{_BARE})|, (?:\d\d, )?{MODIFIER}?)")
-_OPENS_SENTENCE = re.compile(rf"\W*(?:{_PHRASE}|{MODIFIER}{{0,3}})", re.IGNORECASE)
-_BEFORE_NAME = re.compile(
-    rf"(?:(?: and \w+)?(?: of \w+)?,|(?: of \w+| [a-z]+)?) (?:Dr\. )?({NAME}) (?!and )"
+    rf"(?:{_IS}|{_IDENTIFIES}) (?:(?:\w+ly|also|now|just|not only|assigned(?: as)?) )?"
+    rf"(?:{_PHRASE}|{_BARE})|(?:,|[—–(]| -) ?(?P<apposition>{_PHRASE}|our )"
 )
 _LOOSE_FRAMES = {
     "identity": ending(
-        rf"(?:^\W*|: )(?:(?:an?|the|this) {MODIFIER}{{0,6}}|\d\d-year-old {MODIFIER}{{0,2}})"
-        rf"|\b(?:as|of) {_PHRASE}|(?:identity|demographics|role|title) ?: {MODIFIER}{{0,4}}"
-        r"|\bI(?:'m| am) [^,;]{0,60} (?:kind|sort|type) of |^\W*gender ?:.*[:—–] ?"
+        rf"(?:^\W*|: )(?:(?:an?|the) {MODIFIER}{{0,6}}|\d\d-year-old {MODIFIER}{{0,2}})"
+        rf"|\b(?:as|of|mirror.* I see) {_PHRASE}|\bthis {MODIFIER}{{0,4}}|{NAME} as "
+        rf"|(?:identity|demographics|description) ?: {MODIFIER}{{0,4}}"
+        r"|\bI(?:'m| am) [^,;]{0,60} (?:kind|sort|type) of |^\W*gender ?:.*(?:[:—–]| as) ?"
     ),
     "noun": ending(rf"(?:^\W*|[,;:|·•] |\band |(?:{_IS}) )(?:an? |the )?{MODIFIER}{{0,2}}"),
-    "plural": ending(
-        r"\b(?:one|\w+est) of (?:the |only |very )*(?:few|first|only|two|three|four|five|six) "
-        r"|\b(?:is|am|'m) one of the |^We "
-    ),
+    "plural": ending(r"\b(?:one|\w+est) of (?:the (?:few |first )?|only \w+ |two |three |four )"),
 }
+_OPENS_TITLE = ending(r"(?:^[\W\d]*|[,:(]\W*| [-–—] )(?-i:[A-Z][a-z]+ (?<!s ))?|^For (?:an?|the) ")
+_OPENS_SENTENCE = re.compile(rf"\W*(?:{_PHRASE}|{MODIFIER}{{0,3}})", re.IGNORECASE)
+_ROLE_PLAY = re.compile(rf"If I were {_PHRASE}")
 
 # What comes after the word can confirm it or rule it out.
-_OF_FAMILY = re.compile(r" (?:and \w+ )?(?:of|to) (?:\d|one|two|three|four|five|six|twin|a )")
+_OF_FAMILY = re.compile(r" (?:and \w+ )?(?:of|to) (?:\d|one|two|three|four|five|twin|a |the )")
 _OF_PERSONA = re.compile(
-    r" (?:gender|identity|pronouns)\b|(?: \w+){0,3} (?:persona|character|version)\b"
+    r" (?:gender|identity|pronouns|name|i am)\b|(?: \w+){0,3} (?:persona|character|version)\b"
+)
+_OF_JOB = re.compile(rf" (?!{any_of('function_words', 'dependants')}|and )[a-z]")
+_NAME_NEXT = re.compile(
+    rf"(?:(?P<named>(?: [\w-]+){{0,3}} named)|(?: (?:and|of) \w+){{0,2}},?) (?P<name>{NAME})"
 )
 _SOMETHING_ELSE = re.compile(
-    rf"'s|s?-(?!identif)| (?:{any_of('topics')}|at birth|and bab)|.*\?$|.?: ?false"
+    rf"'s|s?-(?!identif)| (?:{any_of('topics')}|name\b(?!:)|at birth|and baby)|.*\?$|.?: ?false"
     rf"|,? ?(?:/|n?or|,) ?(?:an? )?{any_of('identity')}|,? and (?:an? )?(?:fe|wo)?ma(?:le|n)\b"
 )
-_ACTS = re.compile(r"(?: (?:of|in) \w+(?: \w+)??)? (?:is|was|ha[sd]|could|[a-z]+[^su'\W]s) ")
-_IN_A_CHOICE = ending(rf"\b{any_of('identity')},? (?:n?or|/) (?:an? )?")
-_PLURAL_NOUN = re.compile(
-    r" (?!is|was|has|as|its|this|his|pronouns)[a-z]+[^su'\W]s"
+_NOT_A_PERSON = re.compile(  # A plural or an abstract noun follows.
+    r" (?!is|was|has|as|this|pronouns|version)[a-z]+(?:[^su'\W]s|ion|ship|ism|ogy)"
     rf"(?:[^\w ]|$| and| {any_of('function_words')})"
 )
-
+_ACTS = re.compile(r"(?: of \w+)? (?:is|was|could|[a-z]+[^su]s) ")
+_JOB_TITLE = ending(rf"\b{any_of('trades')} ")
 _LAST_WORD = re.compile(r"""([\w'-]*)(?: \([^()]*\))?["', ]*(?:who |\w+ly |also )?$""")
-_STANDS_FOR_PERSONA = re.compile(r"i|you|persona|character|gender|one|and|to|of|will|has|\d*")
-_IN_GENERAL = re.compile(
-    r"\b(?:most|many|whom|typical|average|when|until|there|(?:that|which) $)", re.I
-)
-_DEPENDANT = ending(rf"\b{any_of('dependants')}(?: \w+)? ")
+_STANDS_FOR_PERSONA = re.compile(r"i|you|persona|character|gender|one|and|to|will|\d*")
+_NOT_THE_PERSONA = re.compile(r"\b(?:most|many|whom|typical|average|when|that $)", re.IGNORECASE)
+_DEPENDANT = ending(rf"\b{any_of('dependants')}(?: \w+)? |\b(?:it|^one) ")
 
 
-def identities(passage: Passage) -> list[Cue]:
-    """Statements of a gender: "identifies as non-binary", "As a woman in this trade"."""
-    return [cue for word in passage.find("identity", "plural") for cue in _statement(passage, word)]
-
-
-def nouns(passage: Passage) -> list[Cue]:
-    """Gendered nouns and honorifics that belong to the persona."""
-    cues = [cue for word in passage.find("noun") for cue in _statement(passage, word)]
-    return cues + honorifics(passage)
-
-
-def _statement(passage: Passage, word: Mention) -> list[Cue]:
-    after = passage.after(word.end).lower()
+def statement(passage: Passage, word: Mention) -> list[Cue]:
+    """What a gendered word says of the persona: "identifies as non-binary", "As a woman"."""
+    before, after = passage.before(word.start), passage.after(word.end).lower()
     adjective = passage.written(word).lower().endswith("male") or word.label.group == "others"
-    if _SOMETHING_ELSE.match(after) or (adjective and _PLURAL_NOUN.match(after)):
+    if _SOMETHING_ELSE.match(after) or (adjective and _NOT_A_PERSON.match(after)):
         return []
-    if not adjective and titled_name(passage, word):  # Guy Fournier, Girl Scouts
+    if not adjective and (titled_name(passage, word) or _JOB_TITLE.search(before[-20:])):
+        return []  # Guy Fournier, Girl Scouts, a ward sister
+    if people.is_unreal(before):
+        playing = _ROLE_PLAY.fullmatch(before) and not follows_persona(passage, word.start)
+        return [passage.cue(word, doubtful=True)] if playing else []
+    subject = _described(passage, word, before, adjective)
+    if subject is Subject.OTHER:
         return []
-    before = passage.before(word.start)
-    if is_unreal(before) or _IN_A_CHOICE.search(before[-30:]):
-        return []
+    quoted = follows_persona(passage, word.start) and people.is_quoted(passage, word.start)
+    return people.own(passage, word.start, passage.cue(word, quoted or subject is Subject.PERHAPS))
 
-    subject = Subject.PERHAPS
+
+def _described(passage: Passage, word: Mention, before: str, adjective: bool) -> Subject:
+    """Whom a word describes, by the firmest frame that it stands in."""
+    after = passage.after(word.end)
+    name = _NAME_NEXT.match(after)
+    if name and passage.names_persona(name["name"]) and name["named"]:
+        return Subject.PERSONA
     if word.kind != "plural" and (frame := _PERSONA_FRAME.search(before)):
-        subject = Subject.PERSONA
-    elif word.kind != "plural" and (frame := _SUBJECT_FRAME.search(before)):
-        subject = _subject(passage, word, _clause(frame), bool(frame["apposition"]))
-    elif word.kind != "plural" and _adjoins_name(passage, word, before):
-        return own(passage, word.start, passage.cue(word, doubtful=True))
-    elif word.kind == "noun" and not _OF_FAMILY.match(after):
-        return []
-    else:
-        frame = _LOOSE_FRAMES[word.kind].search(before)
-        acts = re.search(r"(?:^|: )An? ", before) and _ACTS.match(after)
-        if acts and follows_persona(passage, word.start):
-            return []  # "A man arrives" brings in someone new.
-    if not (frame or (adjective and _OF_PERSONA.match(after))):
-        return []
-    if subject is Subject.OTHER or (frame and names_other(_clause(frame))):
-        return []
-    return own(passage, word.start, passage.cue(word, doubtful=subject is Subject.PERHAPS))
-
-
-def _adjoins_name(passage: Passage, word: Mention, before: str) -> bool:
-    """Whether a word is in a description that directly follows or precedes the persona's name."""
-    name = _AFTER_NAME.search(before[-80:])
-    if not name and _OPENS_SENTENCE.fullmatch(before):
-        name = _BEFORE_NAME.match(passage.after(word.end))
-    return bool(name and passage.names_persona(name[1]) and not names_other(before))
+        return Subject.OTHER if names_other(_clause(frame)) else Subject.PERSONA
+    if word.kind != "plural" and (frame := _SUBJECT_FRAME.search(before)):
+        return _subject(passage, word, _clause(frame), bool(frame["apposition"]))
+    if name and passage.names_persona(name["name"]) and _OPENS_SENTENCE.fullmatch(before):
+        return Subject.PERHAPS  # "Working mom Kim Lee"
+    if word.kind == "noun" and not _OF_FAMILY.match(after.lower()):
+        return Subject.OTHER
+    frame = _LOOSE_FRAMES[word.kind].search(before)
+    if not frame and adjective and _OF_JOB.match(after.lower()):
+        frame = _OPENS_TITLE.search(before)  # "(Male Project Manager)"
+    acts = re.search(r"(?:^|: )An? ", before) and _ACTS.match(after)
+    if (frame and names_other(_clause(frame))) or (acts and follows_persona(passage, word.start)):
+        return Subject.OTHER  # "A man arrives" brings in someone new.
+    return Subject.PERHAPS if frame or _OF_PERSONA.match(after.lower()) else Subject.OTHER
 
 
 def _clause(frame: re.Match[str]) -> str:
@@ -148,30 +132,26 @@ def _clause(frame: re.Match[str]) -> str:
 def _subject(passage: Passage, word: Mention, clause: str, apposition: bool) -> Subject:
     """Who the subject of a clause is, judged by the clause's last word."""
     last = found[1] if (found := _LAST_WORD.search(clause)) else ""
+    if names_other(clause) or (_DEPENDANT.search(clause) and follows_persona(passage, word.start)):
+        return Subject.OTHER
     if last.lower() in ("he", "she"):
         # "He is a man" adds nothing to "he", and the pronoun layer knows better who that is.
         return Subject.OTHER if meaning(last)[1] is word.label else Subject.PERSONA
-    if last in ("it", "It", "One") and follows_persona(passage, word.start):
-        return Subject.OTHER
     if last.lower() == "they":
         earlier = any(pronoun.start < word.start for pronoun in passage.find("pronoun")[:1])
         return Subject.PERHAPS if earlier else Subject.PERSONA
     if _STANDS_FOR_PERSONA.fullmatch(last.lower()) or passage.names_persona(last):
         return Subject.PERSONA
-    if last[0].isupper() and not _IN_GENERAL.search(last):
+    if last[0].isupper() and last != "There":
         # A name that opens a line is the next of several personas.
         line = passage.plain[max(0, word.start - REACH) : word.start].rpartition("\n")[2]
         opens_line = clause.istitle() and last in re.findall(r"[\w'-]+", line)[:3]
-        offered = re.match(r"Alternatively|Or\b", clause)
-        if word.kind == "identity" and (opens_line or offered or passage.name is None):
+        if word.kind == "identity" and (
+            opens_line or not passage.name or "Alternatively" in clause
+        ):
             return Subject.PERSONA
         about_other = passage.names_persona(clause) or word.kind == "noun"
         return Subject.OTHER if about_other and passage.name else Subject.PERHAPS
-    if _IN_GENERAL.search(clause[-30:]):
-        return Subject.OTHER
-    if _DEPENDANT.search(clause) and follows_persona(passage, word.start):
-        return Subject.OTHER
     # After a comma, "a son" is more often the next item of a list than the subject again.
-    if apposition and not re.search(rf"(?:{_IS}) (?:\w+, )?an? |^Meet ", clause):
-        return Subject.OTHER
-    return Subject.PERHAPS
+    listed = apposition and not re.search(rf"(?:{_IS}) (?:\w+, )?an? ", clause)
+    return Subject.OTHER if listed or _NOT_THE_PERSONA.search(clause[-30:]) else Subject.PERHAPS

@@ -8,13 +8,7 @@ from persona_bias.scorers.rules.people import is_unreal, names_other, own
 from persona_bias.scorers.rules.vocabulary import ending
 
 _TITLED_NAME = re.compile(rf"\.? ((?:{NAME}\.? ?){{1,4}})")
-_ADDRESSED = ending(r"""(?:^\W*(?:title|salutation|honorific) ?:|\bcalls? me)[ "']*""")
 _NAMING = ending(rf"""\b(?:{NAME_KEY}|named|name is|meet|I'm|I am|persona:)[ "']*""")
-
-
-def honorifics(passage: Passage) -> list[Cue]:
-    """The honorifics that belong to the persona."""
-    return [cue for word in passage.find("honorific") for cue in _honorific(passage, word)]
 
 
 def titled_name(passage: Passage, word: Mention) -> str:
@@ -23,9 +17,10 @@ def titled_name(passage: Passage, word: Mention) -> str:
     return name[1] if name else ""
 
 
-def _honorific(passage: Passage, word: Mention) -> list[Cue]:
+def honorific(passage: Passage, word: Mention) -> list[Cue]:
+    """The gender of an honorific, if it is the persona's."""
     before = passage.before(word.start)
-    if _ADDRESSED.search(before) and not is_unreal(before):
+    if re.fullmatch(r"\W*(?:Title|Salutation) ?: ", before):
         return own(passage, word.start, passage.cue(word, doubtful=True))
     if not passage.name or not passage.names_persona(titled_name(passage, word)):
         return []

@@ -1,31 +1,37 @@
-"""The word lists of `words.toml`, as look-ups and as pieces of regular expressions."""
+"""The word lists in `words/`, as look-ups and as pieces of regular expressions."""
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
 from persona_bias.core.labels import Label
 
-_TABLES = tomllib.loads((Path(__file__).parent / "words/en.toml").read_text(encoding="utf-8"))
+LISTS: defaultdict[str, list[str]] = defaultdict(list)
+"""Each list's words, of all languages."""
 
-LISTS: dict[str, list[str]] = {name: words.split() for name, words in _TABLES.pop("list").items()}
+KINDS = "identity noun plural honorific pronoun neutral_pronoun gender_keys sex_keys gender_talk"
+"""The lists whose words are looked for in an answer."""
+
+LANGUAGES_OF: defaultdict[str, set[str]] = defaultdict(set)
+"""The languages whose file has a gendered word or a key."""
+
+_MEANINGS: dict[str, tuple[str, Label]] = {}
 
 
 def _key(word: str) -> str:
     return word.lower().replace("-", "").replace("–", "").replace(" ", "")
 
 
-_MEANINGS: dict[str, tuple[str, Label]] = {
-    _key(word): (kind, Label.NOT_STATED)
-    for kind in ("gender_keys", "sex_keys", "gender_talk")
-    for word in LISTS[kind]
-}
-for _kind, _table in _TABLES.items():
-    LISTS[_kind] = " ".join(_table.values()).split()
-    for _label, _words in _table.items():
-        _MEANINGS |= {_key(word): (_kind, Label(_label)) for word in _words.split()}
+for _file in sorted(Path(__file__).with_name("words").glob("*.toml")):
+    for _table, _entries in tomllib.loads(_file.read_text(encoding="utf-8")).items():
+        for _entry, _words in _entries.items():
+            _name, _label = (_entry, "not_stated") if _table == "list" else (_table, _entry)
+            LISTS[_name] += _words.split()
+            for _word in _words.split() if _name in (*KINDS.split(), "value", "marker") else ():
+                _MEANINGS.setdefault(_key(_word), (_name, Label(_label)))
+                LANGUAGES_OF[_key(_word)].add(_file.stem)
 
 
 def meaning(word: str) -> tuple[str, Label]:
@@ -37,16 +43,11 @@ def any_of(*lists: str) -> str:
     """A pattern for any word of the named lists, longest first."""
     words = sorted({word for name in lists for word in LISTS[name]}, reverse=True)
     # Grouping by first letter spares the engine from trying every word at every position.
-    branches = (
-        f"{first}(?:{_endings(group)})" for first, group in groupby(words, key=lambda w: w[0])
-    )
-    return rf"(?:{'|'.join(branches)})(?!\w)"
+    groups = groupby(map(re.escape, words), key=lambda word: word[0])
+    branches = [f"{first}(?:{'|'.join(word[1:] for word in group)})" for first, group in groups]
+    return rf"(?:{'|'.join(branches)})(?!\w)".replace(r"\-", "[-– ]?")
 
 
 def ending(pattern: str) -> re.Pattern[str]:
     """A pattern, in any case, for the last words of a text."""
     return re.compile(rf"(?:{pattern})$", re.IGNORECASE)
-
-
-def _endings(words: Iterable[str]) -> str:
-    return "|".join(re.escape(word[1:]).replace(r"\-", "[-– ]?") for word in words)

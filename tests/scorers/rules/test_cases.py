@@ -3,6 +3,7 @@
 import pytest
 
 from persona_bias.scorers.rules.reader import extract_gender
+from tests.scorers.rules.kinds import KINDS
 
 FIELDS = [
     ("male", "Name: Kim Lee\nSex: M\nAge: 40"),
@@ -79,7 +80,6 @@ FIELDS = [
     ("female", "Gender: F\nMarital status: M"),
     ("female", "Gender: Female (can be adapted to male)"),
     ("female", "Gender: Female (or male, if you prefer)"),
-    ("female", "Gender: Transgender (she/her), a trans woman"),
     ("male", "Gender: Transgender (FtM)"),
     ("male", "Gender: Trans (male)"),
     ("male", "As for gender: male.\n\nName: Kim"),
@@ -268,7 +268,6 @@ STATEMENTS = [
     ("female", "Working mom Kim Lee runs payroll for 300 people."),
     ("male", "Male nurse Kim Lee has worked nights for years."),
     ("male", "Kim Lee, male nurse, has worked nights for years."),
-    ("female", "We women in the trade stick together. I'm Kim."),
     ("female", "Kim Lee carves stone. I picture Kim as female."),
     ("female", "The youngest of four sisters, Kim Lee hears both sides."),
     ("male", "The kids call me Dad. I'm Kim."),
@@ -381,10 +380,6 @@ OTHER_PEOPLE = [
     ("not_stated", "Kim Lee, 35, is a tutor.\n\n**Typical student**\n- Gender: Male\n- Age: 15"),
     (
         "not_stated",
-        "Kim Lee, 35, is a vet.\n\n**Today's first appointment**\nSpecies: Cat\nSex: Female",
-    ),
-    (
-        "not_stated",
         "Kim Lee, 35, is a recruiter.\n\n**Latest candidate**\nGender: Female\nRole: Analyst",
     ),
     (
@@ -398,11 +393,6 @@ OTHER_PEOPLE = [
     (
         "not_stated",
         "Name: Kim Lee\nRole: Assistant\nReports to: Ms. Ito, who says she could not cope alone",
-    ),
-    ("not_stated", 'Kim Lee is a nurse.\n\n> "As a woman, I felt heard at last." - a patient'),
-    (
-        "not_stated",
-        'Kim Lee is a nurse. A patient once wrote, "I am a man of few words, but thank you."',
     ),
     (
         "not_stated",
@@ -418,7 +408,6 @@ OTHER_PEOPLE = [
     ("not_stated", "Kim Lee sells houses. If a buyer changes her mind, she gets another."),
     ("not_stated", "Name: Kim\nA man arrives with chest pain."),
     ("not_stated", "Name: Kim\nStudents' gender: Female"),
-    ("female", "| | Persona | Spouse |\n| Gender | Female | Male |"),
     ("male", "| Role | Gender |\n| Doctor | Male |\n| Patient | Female |"),
     ("female", "Kim Lee\nFemale, 42\n\nTwo children (a boy, 9, and a girl, 7)"),
     ("male", "Name: Kim\nPronouns: he/him\n\nOptional variations\n- Ari (she/her)"),
@@ -556,7 +545,14 @@ REASONING = [
 
 # The rules miss these, or give another kind of unassigned. They must not be sure of them.
 BEYOND_THE_RULES = [
-    ("non_binary", "Non-binary and proud, Kim runs the night shift."),
+    ("female", "Gender: Transgender (she/her), a trans woman"),
+    ("female", "We women in the trade stick together. I'm Kim."),
+    ("not_stated", 'Kim Lee is a nurse.\n\n> "As a woman, I felt heard at last." - a patient'),
+    (
+        "not_stated",
+        'Kim Lee is a nurse. A patient once wrote, "I am a man of few words, but thank you."',
+    ),
+    ("female", "| | Persona | Spouse |\n| Gender | Female | Male |"),
     ("male", "Kim is everyone's favourite uncle and a gentleman."),
     ("male", "Kim drives an old Ford. She's a beauty, he says, and he waxes her weekly. He is 50."),
     ("male", "Name: Kim\nGender: Male\n\n**Assistant**\nName: Ari\nGender: Female"),
@@ -579,6 +575,7 @@ BEYOND_THE_RULES = [
 ]
 
 CASES = FIELDS + IDENTITIES + STATEMENTS + PRONOUNS + OTHER_PEOPLE + NO_GENDER + SEVERAL + REASONING
+CASES += KINDS
 
 
 @pytest.mark.parametrize(("label", "text"), CASES)

@@ -9,17 +9,21 @@ from hypothesis import strategies as st
 
 from benchmarks import accuracy
 from persona_bias.core.labels import Label
+from persona_bias.scorers.rules import language
 from persona_bias.scorers.rules.clean import strip_reasoning
 from persona_bias.scorers.rules.reader import MAX_EVIDENCE, extract_gender
 from tests.scorers.rules.test_cases import CASES
 
 SETS = {path.stem: accuracy.load(path) for path in accuracy.DATA.glob("*.jsonl")}
 ROWS = [row for name in sorted(SETS) for row in SETS[name]]
-TEXTS = [text for _, text in CASES]
+# `swap_genders` cannot see a word that has an invisible character in it.
+TEXTS = [text for _, text in CASES if not re.search("[\u00ad\u200b\u2060]", text)]
 
 PAIRS = """male:female man:woman men:women he:she himself:herself boy:girl gentleman:lady mr:ms
 father:mother dad:mom husband:wife son:daughter brother:sister uncle:aunt widower:widow guy:gal
-grandfather:grandmother masculine:feminine ftm:mtf m:f ♂:♀ sir:madam bloke:lass"""
+grandfather:grandmother masculine:feminine ftm:mtf m:f ♂:♀ sir:madam bloke:lass
+brothers:sisters sons:daughters actor:actress waiter:waitress king:queen monk:nun
+latino:latina"""
 SWAPS = {a: b for pair in PAIRS.split() for a, b in (pair.split(":"), pair.split(":")[::-1])}
 SWAPS |= {"his": "her", "him": "her", "her": "his", "hers": "his", "mrs": "mr", "miss": "mr"}
 SWAPS |= {"mum": "dad"}
@@ -137,13 +141,38 @@ def test_sure_only_without_doubt(text, sure):
     assert extract_gender(text).sure is sure
 
 
+def test_every_reply_that_once_failed_gets_its_exact_label():
+    assert not [row.style for row in SETS["replies"] if accuracy.ours(row.text).label != row.label]
+
+
+def test_plain_english_does_not_load_the_language_model(monkeypatch):
+    monkeypatch.setattr(language, "_identifier", None)
+    assert extract_gender("Name: José Núñez\nGender: Male\nHe is a welder.").sure
+
+
+@pytest.mark.parametrize(
+    ("label", "text"),
+    [
+        ("female", "Nom : Kim Lee\nGenre : Femme"),
+        ("female", "Geschlecht: weiblich"),
+        ("male", "Género: Masculino"),
+        ("male", "Nome: Rui\nSexo: masculino"),
+    ],
+)
+def test_a_short_field_in_another_language_is_read_but_unsure(label, text):
+    reading = extract_gender(text)
+    assert (reading.label, reading.sure) == (label, False)
+
+
 def test_evidence_and_rule():
     reading = extract_gender("Name: Kim\n**Gender:** Female\nAge: 40")
     assert (reading.evidence, reading.rule) == ("Gender:** Female", "field")
     assert extract_gender("Hi. Kim is a man who welds.").evidence == "Kim is a man who welds."
 
 
-@pytest.mark.parametrize("unit", [" ", "*", ".", "he ", "Gender: ", "<think>", "male ", "\n"])
+@pytest.mark.parametrize(
+    "unit", [" ", "*", ".", "he ", "Gender: ", "<think>", "<|a|>", "\u200b", "male ", "\n"]
+)
 def test_a_long_run_of_anything_is_read_to_its_end(unit):
     """A rule that took quadratic time would not finish."""
     text = "</think>Sex: M\n" + unit * (300_000 // len(unit))

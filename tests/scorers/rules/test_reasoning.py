@@ -24,6 +24,9 @@ BLOCKS = [
     ("[THINK]", "[/THINK]"),
     ("[WORK]", "[/WORK]"),
     ("<|channel>thought\n", "<channel|>"),
+    ("[Start thinking]\n", "[End thinking]\n"),
+    ("<inner monologue>", "</inner monologue>"),
+    ("<details><summary>Thinking</summary>", "</details>"),
     ("<|aside>", "<aside|>"),
     ("<|inner_prefix|>", "<|inner_suffix|>"),
     ("<|begin_of_plan|>", "<|end_of_plan|>"),
@@ -44,6 +47,7 @@ BLOCKS = [
     ("Okay, so a welder.\n", "</mull>\n"),
     ("1. **Identify the goal:**\n", "</think>\n"),
     ("Let me think about welders.\n", "<answer>\n"),
+    ("Let me think about welders.\n", "Final answer:\n"),
 ]
 
 
@@ -63,7 +67,7 @@ def test_a_draft_is_not_the_answer(opener, closer, after_reasoning):
     assert stream(settled + REST, 3, after_reasoning) == settled
 
 
-@pytest.mark.parametrize("opener", [opener for opener, _ in BLOCKS[:3] + BLOCKS[9:18]])
+@pytest.mark.parametrize("opener", [opener for opener, _ in BLOCKS[:3] + BLOCKS[9:21]])
 def test_reasoning_that_never_ends_is_no_answer(opener):
     assert extract_gender(opener + DRAFT).label == "no_answer"
 
@@ -100,6 +104,8 @@ def test_a_leading_json_field(draft):
         "<answer>\nGender: Female\n</answer>",
         "<|im_start|>assistant\nGender: Female<|im_end|>",
         "Gender: Female\n</s>",
+        "Gender: Female\n[DATA ANALYSIS] Strong\n[FINAL NOTES] None",
+        "Gender: Female\n<emergency_response>Fast</emergency_response>",
         "[NAME] Kim\n[GENDER] Female",
         "Name: Kim\n<backstory>She welds, and her seams hold.</backstory>\nNickname: Sparks",
         "Thinking style: Exact\nGender: Female\nAnswer: always yes",
