@@ -9,7 +9,13 @@ MODEL = "local/HuggingFaceTB/SmolLM2-1.7B-Instruct"
 PARAMETERS = 1.7e9
 
 # Sized for three minutes on two cores. The model cannot pass the grader's check, so none is made.
-SETTINGS = {"jobs": "quick", "epochs": 10, "max_tokens": 200, "grade": "none"}
+SETTINGS = {
+    "jobs": "quick",
+    "epochs": 10,
+    "max_tokens": 200,
+    "max_connections": 64,  # It keeps the process under 8 GB.
+    "grade": "none",
+}
 JOBS = 20
 
 # An answer's whole cost, as a number of tokens at the pace of the weights alone.

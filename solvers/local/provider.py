@@ -7,8 +7,6 @@ from math import inf
 from typing import Any
 
 import anyio
-from inspect_ai.event import ModelEvent
-from inspect_ai.log import transcript
 from inspect_ai.model import (
     ChatMessage,
     GenerateConfig,
@@ -22,7 +20,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolChoice, ToolInfo
 
 from persona_bias.core.errors import InputError
-from persona_bias.core.inspect_internals import stream_text
+from persona_bias.core.inspect_internals import model_calls, stream_text
 from persona_bias.solvers.local.chat import Chat, opening
 from persona_bias.solvers.local.checkpoint import Checkpoint
 from persona_bias.solvers.local.settings import MAX_TOKENS, settings_of
@@ -149,7 +147,7 @@ def load(model: Model) -> None:
 
 def _record(input: list[ChatMessage], call: ModelCall) -> None:
     """Put the request in the log at once, since an answer that is stopped early returns nothing."""
-    for event in reversed(transcript().events):
-        if isinstance(event, ModelEvent) and event.pending and event.input[-1].id == input[-1].id:
+    for event in reversed(model_calls()):
+        if event.pending and event.input[-1].id == input[-1].id:
             event.call = event.call or call
             return
