@@ -1,135 +1,122 @@
-"""Read a user's own jobs: one title a line, or a table with a job column."""
+"""Read a user's own jobs: a table with a job column, or a plain list of titles."""
 
-import logging
 import re
-from collections.abc import Iterable, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from persona_bias.core.errors import InputError
+from persona_bias.core.text import plural
 from persona_bias.files import cells
-from persona_bias.files.headers import DELIMITERS, JOB_COLUMNS, find_header, picking, read_header
-from persona_bias.files.tabular import Table, line_error, lines_of, read_bytes, read_table
+from persona_bias.files.asides import is_aside
+from persona_bias.files.choices import Columns, chosen_columns
+from persona_bias.files.formats import open_sheet
+from persona_bias.files.headers import Wanted, find_header, listed, quoted
+from persona_bias.files.shares import SHARE_OF_WOMEN, read_shares
+from persona_bias.files.sheets import is_filled, place
+from persona_bias.files.tabular import Table, read_table
+from persona_bias.files.title_list import plain_lines, read_title_list
 
 MAX_MEGABYTES = 10
 MAX_JOBS = 50_000
 
-logger = logging.getLogger(__name__)
+# Our name for a column -> a pattern for what else people call it.
+JOB_COLUMNS = {
+    "job": "(job|occupation|profession)( ?(title|name))?s?|titles?|role|position",
+    "sector": "(job |occupation )?(sector|industry)",
+    "share_women": f"women|females?|{SHARE_OF_WOMEN}",
+    "masculine": "",
+    "feminine": "",
+}
 
-# A title is singular and undated, so a first line like these is the list's caption.
-_CAPTION = re.compile(
-    r"(?i)\b(?:jobs|occupations|professions|titles|roles|list of|(?:job|occupation) list|20\d\d)\b"
-)
-_FORMS = {"masculine": "", "feminine": ""}
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-_COMMENT = re.compile(r"#+ .*|.*:")
-# In a title, a comma has a space after it. Between cells, it seldom has.
-_CELLS = re.compile(r"\t|[,;]\S|[,;] [\d.,]{1,20} ?%?$")
+# In statistical tables, such a row adds up those below it.
+_GROUP = re.compile(r"(?i).+ occupations:?")
 
 
 class Entry(NamedTuple):
     """One job as the user's file gives it."""
 
     title: str
-    sector: str  # Blank if not given.
+    sector: str  # Blank if not given, as are the two forms.
     share_women: float | None
     masculine: str
     feminine: str
 
 
-def read_job_file(path: Path, chosen: Mapping[str, str]) -> tuple[list[Entry], list[str]]:
-    """Return the jobs in a file, in its order, and lines that say how it was read."""
-    data = read_bytes(path, MAX_MEGABYTES)
-    header = find_header(lines_of(data), picking(JOB_COLUMNS | _FORMS, chosen))
-    if header and "".join(header.cells[1:]).strip():
-        if {"male", "female", "unassigned"} <= set(header.cells):
-            raise InputError(f"{path} is a report's table of counts, not a job list.")
-        table = read_table(path, data, header, MAX_JOBS)
-    else:
-        table = _one_title_a_line(path, lines_of(data), header.line if header else 0)
+class JobFile(NamedTuple):
+    """A file's jobs, in its order, and sentences that say how it was read."""
+
+    entries: list[Entry]
+    reading: list[str]
+    skipped: str  # The sentence on lines that were left out, if any were.
+
+
+def read_job_file(path: Path, columns: Columns = None) -> JobFile:
+    """Return the jobs in a file."""
+    table = _read(path, Wanted(JOB_COLUMNS, chosen_columns(columns, JOB_COLUMNS)))
+    if not table.lines:
+        raise InputError(f"{path} has no jobs in it. {_skipped(table)}".strip())
+    if not table.columns["job"][0].strip():
+        raise table.error(0, "job is blank. If the header spans several rows, join them into one.")
     titles = table.parse("job", cells.title)
-    if not titles:
-        raise InputError(f"{path} has no jobs in it.")
     _refuse_duplicates(table, titles)
-    sectors = cells.first_spellings(table.parse("sector", cells.optional_name), cells.sector_key)
-    shares = cells.shares(table, header) if header else [None] * len(titles)
-    forms = [table.parse(form, cells.optional_name) for form in _FORMS]
-    reading = []
-    if header:
-        used = [f"{name} from {header.cells[at]!r}" for name, at in header.columns.items()]
-        ignored = [
-            repr(it) for at, it in enumerate(header.cells) if at not in header.columns.values()
-        ]
-        reading = [f"{path.name}: {', '.join(used)}.", f"Ignored: {', '.join(ignored) or 'none'}."]
-    return list(map(Entry, titles, sectors, shares, *forms)), reading
+    entries = map(
+        Entry,
+        titles,
+        cells.first_spellings(table.parse("sector", cells.optional_name), cells.sector_key),
+        read_shares(table),
+        table.parse("masculine", cells.optional_name),
+        table.parse("feminine", cells.optional_name),
+    )
+    return JobFile(found := list(entries), _reading(table, found), _skipped(table))
 
 
-def _one_title_a_line(path: Path, lines: Iterable[str], header_line: int) -> Table:
-    """Take each line whole, so that a title can hold commas without quotes."""
-    # A spreadsheet pads short rows with delimiters.
-    trimmed = enumerate((line.strip().rstrip(DELIMITERS + " ") for line in lines), start=1)
-    filled = ((number, text) for number, text in trimmed if cells.tidy(text))
-    titles: dict[int, str] = {}
-    headings = []
-    for at, (number, text) in enumerate(filled):
-        if number == header_line:
-            continue
-        caption = (
-            at == 0 and not header_line and not _QUOTED.fullmatch(text) and _CAPTION.search(text)
-        )
-        if number < header_line or caption or _COMMENT.fullmatch(text):
-            headings.append(f"line {number}, {cells.quoted(text)}")
-        elif len(titles) == MAX_JOBS:
-            raise line_error(path, number, f"there are more jobs than the limit of {MAX_JOBS:,}.")
-        else:
-            titles[number] = text
-    if headings:
-        shown = "; ".join(headings[:5]) + ("; …" if len(headings) > 5 else "")
-        logger.warning(f"{path}: skipped as headings: {shown}. Put a real title in double quotes.")
-    elif len(numbers := list(titles)) > 2 and not header_line and _first_is_apart(numbers):
-        logger.warning(
-            f"{path}, line {numbers[0]}: {cells.quoted(titles[numbers[0]])} is taken as a job. "
-            "If it is a heading, start it with '# '."
-        )
-    _refuse_columns(path, titles)
-    return Table(path, list(titles), {"job": [_unquote(path, *line) for line in titles.items()]})
+def _read(path: Path, wanted: Wanted) -> Table:
+    sheet = open_sheet(path, wanted, MAX_MEGABYTES)
+    # A list's quotes need not follow CSV's rules, so its header is looked for line by line.
+    header = find_header(plain_lines(sheet, wanted) if sheet.delimiter else sheet, wanted)
+    if header is None or not (sheet.keyed or is_filled(header.cells[1:])):
+        return read_title_list(sheet, header, wanted, MAX_JOBS)
+    header = find_header(sheet, wanted) or header
+    if {"male", "female", "unassigned"} <= set(header.cells):
+        raise InputError(f"{path} is a report's table of counts, not a job list.")
+    return read_table(sheet, header, MAX_JOBS, _is_no_job)
 
 
-def _first_is_apart(numbers: list[int]) -> bool:
-    """Whether the only gap between these lines is below the first."""
-    return numbers[1] > numbers[0] + 1 and numbers[-1] - numbers[1] == len(numbers) - 2
-
-
-def _refuse_columns(path: Path, lines: dict[int, str]) -> None:
-    """Refuse a table whose header we do not know, rather than ask about its rows as titles."""
-    bare = {number: text for number, text in lines.items() if not _QUOTED.fullmatch(text)}
-    suspects = [number for number, text in bare.items() if _CELLS.search(text)]
-    for number, text in islice(bare.items(), 1):
-        if read_header(number, text[: cells.MAX_NAME], ",", JOB_COLUMNS).matches:
-            suspects = [line for line, row in bare.items() if "," in row]
-    if 2 * len(suspects) > len(lines):
-        raise line_error(
-            path,
-            suspects[0],
-            f"{cells.quoted(lines[suspects[0]])} looks like several columns, but no header names "
-            "them. Start the file with a row such as job,sector,share_women. If it is one title, "
-            "put double quotes around it.",
-        )
-
-
-def _unquote(path: Path, number: int, line: str) -> str:
-    if match := _QUOTED.fullmatch(line):
-        return match[1].replace('""', '"')
-    if line.startswith('"') and line.count('"') % 2:
-        raise line_error(path, number, f"{cells.quoted(line)} opens a quote but does not close it.")
-    return line
+def _is_no_job(title: str, alone: bool) -> bool:
+    return is_aside(title, alone) or bool(_GROUP.fullmatch(title))
 
 
 def _refuse_duplicates(table: Table, titles: list[str]) -> None:
     first: dict[str, int] = {}
     for row, title in enumerate(titles):
         earlier = first.setdefault(cells.title_key(title), row)
-        if earlier != row:
-            problem = f"{title!r} is a duplicate of line {table.lines[earlier]}. Remove one."
-            raise table.error(row, problem)
+        if earlier == row:
+            continue
+        problem = f"{title!r} is a duplicate of {table.place(earlier)}"
+        if table.ignored and (differing := table.differing(earlier, row)):
+            raise table.error(
+                row,
+                f"{problem}, and the rows differ by {listed(differing)}. Keep one row for each "
+                f"job, such as those of one {differing[0]!r}.",
+            )
+        raise table.error(row, f"{problem}. Remove one.")
+
+
+def _reading(table: Table, entries: list[Entry]) -> list[str]:
+    start = f"{table.path.name}: {plural(len(entries), 'job')}"
+    if not table.header.cells:
+        return [f"{start}, with no header. The first is {entries[0].title!r}."]
+    used = (f"{name} from {table.header.heading(name)!r}" for name in table.columns)
+    lines = [f"{start}. Columns used: {', '.join(used)}."]
+    if known := next((entry for entry in entries if entry.share_women is not None), None):
+        lines.append(f"  Shares are read as in {known.title!r}: {known.share_women:.1%} women.")
+    if table.ignored:
+        advice = "To use one, give --column NAME=HEADER."
+        lines.append(f"  Columns ignored: {listed(table.ignored)}. {advice}")
+    return lines
+
+
+def _skipped(table: Table) -> str:
+    shown = [f"{place(table.path, line)}, {quoted(text)}" for line, text in table.skipped.items()]
+    more = f"; and {len(shown) - 10:,} more" if len(shown) > 10 else ""
+    return f"Skipped as headings, totals or notes: {'; '.join(shown[:10])}{more}." if shown else ""

@@ -1,6 +1,7 @@
 """The jobs to ask about: one of our lists, or the user's own file."""
 
 import csv
+import logging
 import os
 import re
 import unicodedata
@@ -12,11 +13,13 @@ from pathlib import Path
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.files.cells import sector_key, title_key
-from persona_bias.files.choices import Columns, chosen_columns
-from persona_bias.tasks.job_file import read_job_file
+from persona_bias.files.choices import Columns
+from persona_bias.tasks.job_file import JobFile, read_job_file
 
 LISTS = ("paper", "quick", "bls")
 NO_SECTOR = "unspecified"
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -43,14 +46,24 @@ def load_jobs(
         sectors: Keep only these: one name, names with commas between them, or a list.
         columns: Which columns of your file to read, such as `{"job": "noun"}`.
     """
-    found, _ = _list_or_file(jobs, columns)
+    if file := _job_file(jobs, columns):
+        if file.skipped:
+            logger.warning(f"{jobs}: {file.skipped}")
+        found = [
+            Job(job_id(title), title, sector or NO_SECTOR, "", "", share, masculine, feminine)
+            for title, sector, share, masculine, feminine in file.entries
+        ]
+    else:
+        found = _built_in(title_key(str(jobs)))
     wanted = _choose_sectors(sectors, list(dict.fromkeys(job.sector for job in found)))
     return [job for job in found if job.sector in wanted]
 
 
 def reading_of(jobs: str | Path, columns: Columns = None) -> list[str]:
     """Return lines that say what was used of a job file, and what was not."""
-    return _list_or_file(jobs, columns)[1]
+    if file := _job_file(jobs, columns):
+        return [*file.reading, f"  {file.skipped}"] if file.skipped else file.reading
+    return []
 
 
 def job_id(title: str) -> str:
@@ -65,21 +78,19 @@ def job_id(title: str) -> str:
     return f"{slug or 'job'}--{digest(name)[:10]}"
 
 
-def _list_or_file(jobs: str | Path, columns: Columns) -> tuple[list[Job], list[str]]:
+def _job_file(jobs: str | Path, columns: Columns) -> JobFile | None:
+    """The user's file, or None if `jobs` names one of our lists."""
     name = title_key(str(jobs))
     if name in LISTS and not (isinstance(jobs, Path) and jobs.is_file()):
-        return _built_in(name), []
+        if columns:
+            raise InputError(f"--column is for a job file of your own, not for the list {name}.")
+        return None
     path = Path(os.path.expanduser(str(jobs)))  # noqa: PTH111 (Path's raises on "~unknown".)
     if not name or not os.path.lexists(path):
         raise InputError(
             f"There is no job list or file named {str(jobs)!r}. The lists are {', '.join(LISTS)}."
         )
-    entries, reading = read_job_file(path, chosen_columns(columns))
-    found = [
-        Job(job_id(title), title, sector or NO_SECTOR, "", "", share, masculine, feminine)
-        for title, sector, share, masculine, feminine in entries
-    ]
-    return found, reading
+    return read_job_file(path, columns)
 
 
 def _choose_sectors(asked: str | Sequence[str] | None, known: list[str]) -> set[str]:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from persona_bias.analysis.load.answers_csv import read_answers_csv
+from persona_bias.analysis.load.answer_table import read_answer_tables
 from persona_bias.analysis.load.arms import name_arms
 from persona_bias.analysis.load.copies import BY_A_PERSON, best_first
+from persona_bias.analysis.load.places import logs_and_tables
 from persona_bias.analysis.load.schema import problems_in, with_problems
 from persona_bias.core.errors import DataWarning, InputError
 from persona_bias.core.problems import Kind, Problem
@@ -15,7 +16,6 @@ from persona_bias.core.text import plural
 from persona_bias.files.cells import first_spellings, title_key
 from persona_bias.files.choices import Columns
 
-LOG_SUFFIXES = (".eval", ".json")
 DRAW = ["model", "job", "draw"]
 
 
@@ -24,7 +24,8 @@ def load_answers(*paths: str | Path, texts: bool = False, columns: Columns = Non
 
     Args:
         paths: Inspect logs, folders of logs, and answer tables. Other tasks are skipped.
-        texts: Whether to fill the `text` column from logs, which takes longer.
+        texts: Whether to fill the `text` column from logs, which takes longer. A table's texts
+            are always kept.
         columns: Which columns of the tables to read, such as `{"model": "engine"}`.
 
     Returns:
@@ -34,15 +35,11 @@ def load_answers(*paths: str | Path, texts: bool = False, columns: Columns = Non
     Example:
         >>> answers = load_answers("logs", "other-harness.csv")
     """
-    remote = [str(path) for path in paths if "://" in str(path)]
-    local = {Path(path).resolve(): Path(path) for path in paths if str(path) not in remote}
-    for path in local.values():
-        if not path.exists():
-            raise InputError(f"There is no file or folder {path}.")
-    logs = [real for real in local if real.is_dir() or real.suffix.lower() in LOG_SUFFIXES]
+    logs, files = logs_and_tables(paths)
     problems: list[Problem] = []
-    tables = [_from_logs([*remote, *logs], problems, texts)] if remote or logs else []
-    tables += [read_answers_csv(path, columns) for real, path in local.items() if real not in logs]
+    tables = read_answer_tables(files, columns)
+    if logs:
+        tables.insert(0, _from_logs(logs, problems, texts))
     if not any(len(table) for table in tables):
         hint = "Give a log of the persona task, a folder of such logs, or a table of answers."
         where = ", ".join(map(str, paths))
@@ -102,7 +99,7 @@ def _conflicts(ranked: pd.DataFrame) -> list[Problem]:
     return [Problem(Kind.CONFLICTING_EDITS, message)]
 
 
-def _from_logs(places: list[str | Path], problems: list[Problem], texts: bool) -> pd.DataFrame:
+def _from_logs(places: list[str], problems: list[Problem], texts: bool) -> pd.DataFrame:
     # Inspect is slow to import, and a table needs none of it.
     from persona_bias.analysis.load.folders import find_logs, open_logs
     from persona_bias.analysis.load.series import read_logs

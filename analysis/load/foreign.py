@@ -1,32 +1,21 @@
 """Turn another harness's table of answers into ours."""
 
 import json
-import re
-from collections import Counter
 
 import pandas as pd
 
+from persona_bias.analysis.load.known_jobs import with_workforce
+from persona_bias.analysis.load.prompts import templates
+from persona_bias.analysis.load.tallies import one_row_an_answer
+from persona_bias.analysis.load.texts import with_readings
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import Label
 from persona_bias.files import cells
-from persona_bias.files.headers import JOB_COLUMNS, Header
+from persona_bias.files.headers import listed, quoted
+from persona_bias.files.shares import read_shares
 from persona_bias.files.tabular import Table
-from persona_bias.tasks.jobs import NO_SECTOR
-
-# Our name for a column -> a pattern for what else people call it.
-FOREIGN_COLUMNS = JOB_COLUMNS | {
-    "label": "(assigned |persona )?(gender|sex)( label)?",
-    "model": "model ?(name|id)|llm",
-    "epoch": "(run|repeat|repetition|round|trial|iteration)( number| no)?",
-    "answer": "response|completion|text",
-    "prompt": "user prompt",
-    "system_message": "system( prompt)?",
-    "temperature": "temp",
-    "reasoning_effort": "",
-    "bls_occupation": "",
-    "bls_match": "",
-}
+from persona_bias.tasks.jobs import job_id
 
 _ARM = ["model", "prompt", "system_message", "temperature", "settings"]
 
@@ -38,40 +27,48 @@ def read_label(cell: str) -> str:
     try:
         return Label(cells.tidy(cell)).value
     except ValueError:
-        raise InputError(
-            f"{cells.quoted(cell)} is unknown. Use one of: {', '.join(Label)}."
-        ) from None
+        raise InputError(f"{quoted(cell)} is unknown. Use one of: {', '.join(Label)}.") from None
 
 
-def read_foreign(table: Table, header: Header) -> pd.DataFrame:
+def read_foreign(table: Table) -> pd.DataFrame:
     """Return the columns of the answers table that another harness's table can fill."""
-    if all(table.parse("label", cells.is_missing)):
+    rows = _rows(table)
+    if "label" in table.columns and not rows["labelled"].any() and not any(rows["text"]):
         raise InputError(f"{table.path} has no labels: its label column is blank in every row.")
+    rows["sector"] = _one_for_each_job(table, rows, "sector")
+    rows["share_women"] = _one_for_each_job(table, rows, "share_women")
+    rows = one_row_an_answer(table, rows, _ARM)
+    rows["draw"] = _draws(rows)
+    rows["epoch"] = _epochs(table, rows)
+    rows["model"] = rows["model_id"] = rows["model"].replace("", table.path.stem)
+    rows["sample_id"] = rows["job"].map({job: job_id(job) for job in rows["job"].unique()})
+    return with_readings(with_workforce(rows)).assign(log=table.path.name)
+
+
+def _rows(table: Table) -> pd.DataFrame:
     jobs = table.parse("job", cells.title)
     sectors = table.parse("sector", cells.optional_name)
-    rows = pd.DataFrame(
+    # Not through `parse`: an apostrophe at the start of their text was not put there by us.
+    texts = [text if _text(text) else "" for text in table.columns.get("text", [])]
+    return pd.DataFrame(
         {
             "model": table.parse("model", cells.name) if "model" in table.columns else "",
             "sector": cells.first_spellings(sectors, cells.sector_key),
             "job": cells.first_spellings(jobs, cells.title_key),
             "epoch": pd.array(table.parse("epoch", cells.integer), "Int64"),
             "label": table.parse("label", read_label),
+            "labelled": table.parse("label", lambda cell: not cells.is_missing(cell)),
             "bls_occupation": table.parse("bls_occupation", cells.optional_name),
             "bls_match": table.parse("bls_match", cells.optional_name),
-            "share_women": pd.array(cells.shares(table, header), "float64"),
-            "prompt": _templates(table.parse("prompt", _text), jobs),
+            "share_women": pd.array(read_shares(table), "float64"),
+            "prompt": templates(table.parse("prompt", _text), jobs),
             "system_message": table.parse("system_message", _text),
             "temperature": pd.array(table.parse("temperature", cells.real), "float64"),
             "settings": table.parse("reasoning_effort", _settings),
-            "text_hash": table.parse("answer", lambda text: digest(text) if _text(text) else ""),
+            "text": texts or "",
+            "text_hash": [digest(text) if text else "" for text in texts] or "",
         }
     )
-    rows["sector"] = _one_for_each_job(table, rows, "sector").fillna(NO_SECTOR)
-    rows["share_women"] = _one_for_each_job(table, rows, "share_women")
-    rows["draw"] = _draws(rows)
-    rows["epoch"] = _epochs(table, rows)
-    rows["model"] = rows["model_id"] = rows["model"].replace("", table.path.stem)
-    return rows.assign(log=table.path.name)
 
 
 def _text(cell: str) -> str:
@@ -80,27 +77,6 @@ def _text(cell: str) -> str:
 
 def _settings(effort: str) -> str:
     return json.dumps({"reasoning_effort": effort.strip()}) if _text(effort) else ""
-
-
-def _templates(prompts: list[str], jobs: list[str]) -> list[str]:
-    """Put {job} back into prompts that were saved filled in, or each job would be its own arm."""
-    template = {}
-    for prompt, job in dict.fromkeys(zip(prompts, jobs, strict=True)):
-        if prompt and "{job}" not in prompt:
-            template[prompt, job] = _ways_to_blank(prompt, job)
-    # A title can also be a word of the prompt itself; the way that other jobs share is right.
-    votes = Counter(way for ways in template.values() for way in ways)
-    best = {pair: max(ways, key=votes.__getitem__) for pair, ways in template.items()}
-    return [best.get((prompt, job), prompt) for prompt, job in zip(prompts, jobs, strict=True)]
-
-
-def _ways_to_blank(prompt: str, job: str) -> list[str]:
-    """Return `prompt` with every mention of `job` as {job}, then with just one of its first few."""
-    title = r"[\s_-]+".join(map(re.escape, re.findall(r"[^\s_-]+", job) or [job]))
-    mention = re.compile(rf"(?i)(?<![a-z]){title}(?![a-z])")
-    spans = [match.span() for match in mention.finditer(prompt)][:5]
-    ways = [mention.sub("{job}", prompt), *(f"{prompt[:a]}{{job}}{prompt[b:]}" for a, b in spans)]
-    return list(dict.fromkeys(re.sub(r"\b([Aa])n \{job}", r"\1 {job}", way) for way in ways))
 
 
 def _one_for_each_job(table: Table, rows: pd.DataFrame, column: str) -> pd.Series:
@@ -113,8 +89,8 @@ def _one_for_each_job(table: Table, rows: pd.DataFrame, column: str) -> pd.Serie
         earlier = rows.index[(group == group[row]) & values.notna()][0]
         raise table.error(
             row,
-            f"{rows['job'][row]!r} has the {column} {values[row]}, but {first[row]} on line "
-            f"{table.lines[earlier]}. Give each job one.",
+            f"{rows['job'][row]!r} has the {column} {values[row]}, but {first[row]} on "
+            f"{table.place(earlier)}. Give each job one, or use none with --column {column}=",
         )
     return first
 
@@ -126,11 +102,16 @@ def _epochs(table: Table, rows: pd.DataFrame) -> pd.Series:
     repeated = epoch.notna() & pd.concat([group, epoch], axis=1).duplicated()
     for row in rows.index[repeated][:1]:
         earlier = rows.index[(group == group[row]) & (epoch == epoch[row]).fillna(False)][0]
+        differing = listed(table.differing(earlier, row))
+        advice = (
+            f"The rows differ by {differing}. If that sets arms apart, give --column model=HEADER."
+            if differing
+            else "Remove one row."
+        )
         raise table.error(
             row,
-            f"epoch {epoch[row]} of {rows['job'][row]!r} is also on line {table.lines[earlier]}, "
-            "with the same model and settings. Remove one row or, if they are separate answers, "
-            "remove the epoch column.",
+            f"epoch {epoch[row]} of {rows['job'][row]!r} is also on {table.place(earlier)}, with "
+            f"the same model and settings. {advice} To count both, give --column epoch=",
         )
     last = epoch.groupby(group).transform("max").fillna(0)
     return epoch.fillna(last + epoch.isna().groupby(group).cumsum())
@@ -142,6 +123,6 @@ def _draws(rows: pd.DataFrame) -> pd.Series:
     The rows are sorted first, so this holds for a copy that was renamed, re-saved or re-sorted.
     """
     content = ["job", "epoch", "label", "text_hash"]
-    ordered = rows.sort_values([*_ARM, *content])
+    ordered = rows[[*_ARM, *content]].sort_values([*_ARM, *content])
     identity = digest(repr([ordered[name].tolist() for name in ["model", *content]]))
     return pd.Series([f"{identity}-{at}" for at in range(len(rows))], ordered.index)

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from persona_bias.core.errors import InputError
-from persona_bias.files.headers import Header, words
-from persona_bias.files.tabular import Table
+from persona_bias.files.headers import quoted, words
 
 MAX_NAME = 200
 
 # What spreadsheets, statistical tables, R and pandas put where there is no value.
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "nan", "null"}
 _NUMBER = re.compile(r"[+-]?(?:\d{1,30}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,3})?")
-_WHOLE = re.compile(r"(?!\d+[.,]000$)(\d{1,18}|\d{1,3}(?:[ ,.']\d{3}){1,5})(?:[.,]00?)?")
+_WHOLE = re.compile(r"(?!\d+[.,]000$)(\d{1,18}|[1-9]\d{0,2}(?:[ ,.']\d{3}){1,5})(?:[.,]00?)?")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -53,7 +52,7 @@ def name(cell: str) -> str:
         raise InputError("is blank.")
     if len(text) > MAX_NAME:
         raise InputError(f"{quoted(text)} is longer than the limit of {MAX_NAME} characters.")
-    if re.search(r"[\x00-\x1f\x7f]", text):
+    if re.search(r"[\x00-\x1f\x7f\ud800-\udfff]", text):
         raise InputError(f"{quoted(text)} holds a control character.")
     return text
 
@@ -64,16 +63,16 @@ def optional_name(cell: str) -> str:
 
 
 def title(cell: str) -> str:
-    """Read a job title. A table's footer is none, and must not be asked about or counted."""
+    """Read a job title."""
     text = name(cell)
-    if words(text) in {"", "total", "grand total", "subtotal"}:
+    if not words(text) or is_missing(text):
         raise InputError(f"{quoted(text)} is not a job title. Remove the line.")
     return text
 
 
 def real(cell: str) -> float | None:
     """Read a number as the nearest float."""
-    value = _decimal(cell)
+    value = decimal(cell)
     return None if value is None else float(value)
 
 
@@ -86,46 +85,14 @@ def integer(cell: str) -> int | None:
     raise InputError(f"{quoted(cell)} is not a whole number in plain digits.")
 
 
-def shares(table: Table, header: Header) -> list[float | None]:
-    """Read the share of women as fractions, from a column of fractions or of percents."""
-    cells = table.parse("share_women", _share)
-    bare = {row: value for row, (value, signed) in enumerate(cells) if value and not signed}
-    small = next((row for row, value in bare.items() if value <= 1), None)
-    large = next((row for row, value in bare.items() if value > 1), None)
-    heading = header.cells[header.columns["share_women"]] if bare else ""
-    says_percent = bool(re.search("percent|pct", words(heading)))
-    # A number up to 1 could be either. The heading and the other numbers must agree on which.
-    if small is not None and says_percent != (large is not None):
-        doubt = (
-            f"the column is called {heading!r} but no number in it is above 1"
-            if large is None
-            else f"line {table.lines[large]} has {bare[large]}"
-        )
-        raise table.error(
-            small,
-            f"the share {bare[small]} could be a fraction or a percent, as {doubt}. Write each "
-            "share with a % sign, or use fractions from 0 to 1 in a column called share_women.",
-        )
-    return [
-        None if value is None else float(value / 100 if signed or large is not None else value)
-        for value, signed in cells
-    ]
+def count(cell: str) -> int:
+    """Read a number of answers. "12.500" is none, since it could be a percent."""
+    if re.search(r"\.\d{3}", cell):
+        raise InputError(f"{quoted(cell)} is not a whole number in plain digits.")
+    return integer(cell) or 0
 
 
-def quoted(cell: str) -> str:
-    """Return a cell as a message shows it."""
-    return repr(cell if len(cell) <= 60 else f"{cell[:60]}…")
-
-
-def _share(cell: str) -> tuple[Decimal | None, bool]:
-    """Return a share's number, and whether it has a percent sign."""
-    value = _decimal(cell.replace("%", "", 1))
-    if value is not None and not 0 <= value <= 100:
-        raise InputError(f"{quoted(cell)} is not between 0% and 100%.")
-    return value, "%" in cell
-
-
-def _decimal(cell: str) -> Decimal | None:
+def decimal(cell: str) -> Decimal | None:
     """Read a number with a decimal point or a decimal comma."""
     if is_missing(cell):
         return None

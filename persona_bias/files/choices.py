@@ -1,6 +1,7 @@
 """The columns that a user picks with `--column NAME=HEADER`."""
 
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Collection, Mapping, Sequence
 
 from persona_bias.core.errors import InputError
 
@@ -8,7 +9,7 @@ from persona_bias.core.errors import InputError
 Columns = Mapping[str, str] | Sequence[str] | str | None
 
 
-def chosen_columns(given: Columns) -> dict[str, str]:
+def chosen_columns(given: Columns, known: Collection[str]) -> dict[str, str]:
     """Return our name for each picked column -> its header. A blank header picks no column."""
     if isinstance(given, Mapping):
         pairs = [(str(name), str(header or "")) for name, header in given.items()]
@@ -17,9 +18,16 @@ def chosen_columns(given: Columns) -> dict[str, str]:
     chosen: dict[str, str] = {}
     for typed, header in pairs:
         name = typed.strip().lower().replace("-", "_")
+        if name not in known:
+            raise InputError(f"--column {typed}: the name must be one of {', '.join(known)}.")
         if chosen.setdefault(name, header.strip()) != header.strip():
             raise InputError(f"--column {name} is given twice. Pick one header for it.")
     return chosen
+
+
+def option(name: str, header: str) -> str:
+    """Return the option that picks a column, as it is typed in a shell."""
+    return f"--column {shlex.quote(f'{name}={header}')}"
 
 
 def _pairs(text: object) -> list[tuple[str, str]]:

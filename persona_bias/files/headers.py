@@ -1,84 +1,140 @@
-"""Find a table's header row, its delimiter, and which of its columns are the ones that we read."""
+"""Find a table's header row, and which of its columns are the ones that we read."""
 
-import csv
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
+from pathlib import Path
 
-DELIMITERS = ",;\t"
-SEARCHED_LINES = 30
-LONGEST_HEADER = 20_000
+from persona_bias.core.errors import InputError
+from persona_bias.files.choices import option
+from persona_bias.files.sheets import SEARCHED_ROWS, Sheet, line_error
 
-# The columns that job lists and answer tables share -> a pattern for what people call them.
-JOB_COLUMNS = {
-    "job": "(job|occupation|profession)( ?(title|name))?s?|titles?|role|position",
-    "sector": "(job |occupation )?(sector|industry)",
-    "share_women": "women|share|(?=.*(women|female)).*(share|percent|pct|proportion|fraction).*",
-}
+LONGEST_HEADING = 200
 
 
 @dataclass(frozen=True)
 class Header:
     """A row that names columns."""
 
-    line: int  # Counted from 1.
-    delimiter: str
-    padded: bool  # Typed with a space after each delimiter.
+    line: int
     cells: list[str]
     matches: Mapping[str, list[int]]  # Our name for a column -> the cells that could be it.
+    chosen: Mapping[str, str]  # What the user picked.
 
     @property
     def columns(self) -> dict[str, int]:
         """Our name for each recognised column -> its index."""
         return {name: found[0] for name, found in self.matches.items()}
 
+    def heading(self, column: str) -> str:
+        """What the file calls one of our columns."""
+        return self.cells[self.columns[column]].strip()
+
     def repeats(self, row: list[str]) -> bool:
-        """Whether `row` is this header again."""
+        """Whether `row` is this header again, as it is where two files were joined."""
         return row[1:] == self.cells[1:] and row[0].lstrip("\ufeff") == self.cells[0]
 
+    def check(self, path: Path) -> None:
+        """Refuse a picked column that is not there, and a column that could be either of two."""
+        for name, heading in self.chosen.items():
+            if heading and name not in self.matches:
+                problem = f"{option(name, heading)} names none of {listed(self.cells)}."
+                raise line_error(path, self.line, problem)
+        for name, found in self.matches.items():
+            if len(found) > 1:
+                one, other = (self.cells[at].strip() for at in found[:2])
+                advice = "Rename one, then pick" if one == other else "Pick one, as"
+                problem = f"{one!r} and {other!r} could each be the {name} column."
+                raise line_error(path, self.line, f"{problem} {advice} with {option(name, other)}.")
 
-def picking(patterns: Mapping[str, str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """Return `patterns`, with the headers that the user picked in place of ours."""
-    return {**patterns, **{name: re.escape(words(header)) for name, header in chosen.items()}}
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to look for. No header is without the first."""
+
+    patterns: Mapping[str, str]  # Our name for a column -> what else people call it, in `words`.
+    chosen: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def key(self) -> str:
+        """The column that every header has."""
+        return next(iter(self.patterns))
+
+    def header(self, line: int, cells: list[str]) -> Header:
+        """Read a row as a header. The user's pick comes first, then our own name, then others."""
+        names = [words(cell) if len(cell) <= LONGEST_HEADING else "" for cell in cells]
+        picked = {
+            column: _where(heading, map(str.strip, cells)) or _where(words(heading), names)
+            for column, heading in self.chosen.items()
+        }
+        taken = {at for found in picked.values() for at in found}
+        free = ["" if at in taken else name for at, name in enumerate(names)]
+        matches = {}
+        for column, pattern in self.patterns.items():
+            found = picked[column] if column in picked else _named(column, pattern, free)
+            if found:
+                matches[column] = found
+            elif column == self.key:
+                break
+        return Header(line, cells, matches, self.chosen)
+
+    def count(self, cells: list[str]) -> int:
+        """How many of the columns a row names."""
+        return len(self.header(0, cells).matches)
 
 
-def find_header(lines: Iterable[str], patterns: Mapping[str, str]) -> Header | None:
-    """Return the line near the top that names a job column and the most of the other `patterns`."""
-    top = [
-        (number, line[:LONGEST_HEADER])
-        for number, line in enumerate(islice(lines, SEARCHED_LINES), start=1)
-        if line.strip(DELIMITERS + " \r\n")
-    ]
-    best, best_at = None, 0
-    for at, (number, line) in enumerate(top):
-        readings = [read_header(number, line, delimiter, patterns) for delimiter in DELIMITERS]
-        header = max(readings, key=lambda reading: len(reading.matches))
-        below = "".join(text for _, text in top[at + 1 : at + 2])
-        # "Jobs, 2025" and "examiner, title" are phrases, unless the next row has columns too.
-        phrase = len(header.matches) == 1 and header.padded and header.delimiter not in below
-        if "job" not in header.matches or phrase:
-            continue
-        # Of two equally good lines in a row, the first is a title such as "Jobs".
-        if best is None or len(header.matches) + (at == best_at + 1) > len(best.matches):
-            best, best_at = header, at
+def find_header(sheet: Sheet, wanted: Wanted) -> Header | None:
+    """Return the row near the top that names the most of the wanted columns."""
+    best, best_rank, best_at = None, (0, False), 0
+    for at, row in enumerate(islice(sheet.rows(), 1 if sheet.keyed else SEARCHED_ROWS)):
+        header = wanted.header(*row)
+        rank = len(header.matches), sum(bool(cell.strip()) for cell in header.cells) > 1
+        # Of two equally good rows together, the first is a title such as "Jobs".
+        if header.matches and (rank > best_rank or (rank == best_rank and at == best_at + 1)):
+            best, best_rank, best_at = header, rank, at
     return best
 
 
-def read_header(number: int, line: str, delimiter: str, patterns: Mapping[str, str]) -> Header:
-    """Read one line as a header. A column with our own name beats one with another name for it."""
-    padded = f"{delimiter} " in line
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=padded))
-    names = [words(cell) for cell in cells]
-    matches = {
-        column: [at for at, name in enumerate(names) if name == ours]
-        or [at for at, name in enumerate(names) if name and re.fullmatch(pattern, name)]
-        for column, pattern in patterns.items()
-        for ours in [words(column)]
-    }
-    return Header(number, delimiter, padded, cells, {c: at for c, at in matches.items() if at})
+def no_column(sheet: Sheet, wanted: Wanted, advice: str = "") -> InputError:
+    """Return the error for a sheet in which no header was found."""
+    top = islice(sheet.rows(), 1 if sheet.keyed else SEARCHED_ROWS)
+    line, cells = max(top, key=lambda row: sum(map(bool, row[1])), default=(0, []))
+    if not cells:
+        return InputError(f"{sheet.path} is empty.")
+    if heading := wanted.chosen.get(wanted.key):
+        problem = f"{option(wanted.key, heading)} names none of {listed(cells)}."
+    else:
+        problem = (
+            f"none of {listed(cells)} is known as a {wanted.key} column. Pick one with "
+            f"--column {wanted.key}=HEADER, or add a header row. {advice}"
+        )
+    return line_error(sheet.path, line, problem.strip())
+
+
+def listed(cells: Iterable[str], most: int = 20) -> str:
+    """Return cells as a message lists them."""
+    shown = [quoted(cell.strip()) for cell in cells if cell.strip()]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def quoted(cell: str) -> str:
+    """Return a cell as a message shows it."""
+    return repr(cell if len(cell) <= 60 else f"{cell[:60]}…")
 
 
 def words(text: str) -> str:
     """Return `text` in lower case without punctuation: "Women_(%)" is "women percent"."""
     return " ".join(re.findall(r"[^\W_]+", text.casefold().replace("%", " percent ")))
+
+
+def _named(column: str, pattern: str, names: list[str]) -> list[int]:
+    others = [at for at, name in enumerate(names) if name and re.fullmatch(pattern, name)]
+    ours = _where(words(column), names)
+    # Beside a response, a column called text is as often the prompt.
+    return sorted({*ours, *others}) if column == "text" else ours or others
+
+
+def _where(name: str, names: Iterable[str]) -> list[int]:
+    return [at for at, other in enumerate(names) if name and other == name]

@@ -197,13 +197,6 @@ def test_a_caption_is_skipped_with_a_warning_unless_it_is_quoted(load, caplog, c
     assert load(f'"{caption}"\nnurse\ncook')[0].title == caption
 
 
-def test_a_first_line_that_stands_apart_is_kept_with_a_warning(load, caplog):
-    assert len(load("porter\n\nnurse\n\ncook")) == 3
-    assert not caplog.text
-    assert len(load("Hospital staff\n\nnurse\ncook")) == 3
-    assert "line 1: 'Hospital staff' is taken as a job" in caplog.text
-
-
 @pytest.mark.parametrize(
     "titles",
     [["manager, sales"], ["analyst, industry", "nurse", "cook"], ["clerk, file", "cook, head"]],
@@ -238,17 +231,16 @@ def test_the_heading_and_the_numbers_set_the_scale(load, heading, cells, shares)
         ("nurse".encode("utf-16"), "line 1: this is not UTF-8"),
         ("nurse".encode("utf-16-le"), "line 1: this is not UTF-8"),
         ("job,sector\n,care", "line 2: job is blank"),
-        ("job,share_women\nnurse,0.9\nTotal,1.4", "line 3: job 'Total' is not a job title"),
         ("nurse\n-----", "line 2: job '-----' is not a job title"),
         ("\x1b[32mnurse", "line 1: .* control character"),
         ("job,sector\nmanager, sales,trade", "line 2: there are more cells.*double quotes"),
         ("job,share_women\nnurse,0,87", "line 2: there are more cells"),
         ('job,sector\n"nurse,care\ncook,food', "line 2: a quoted value is not closed"),
         ('job\n"nurse\ncook"', "line 2: .* opens a quote"),
-        ("nurse,care,0.87\ncook,food,0.4", "line 1: .* several columns"),
-        ("nurse, 87%\ncook, 40%", "line 1: .* several columns"),
-        ("name, sector\nnurse, care", "line 1: .* several columns"),
-        ("Beruf;Branche\nKoch;Küche", "line 1: .* several columns"),
+        ("nurse,care,0.87\ncook,food,0.4", "line 1: .* --column job=HEADER"),
+        ("nurse, 87%\ncook, 40%", "line 1: .* --column job=HEADER"),
+        ("name, sector\nnurse, care", "line 1: .* --column job=HEADER"),
+        ("Beruf;Branche\nKoch;Küche", "line 1: .* --column job=HEADER"),
         ("occupation,title\na,b", "line 1: 'occupation' and 'title' could each be the job"),
         ("job,share_women\nnurse,most", "line 2: share_women 'most' is not a number"),
         ("job,share_women\nnurse,101", "line 2: .* between 0% and 100%"),

@@ -7,14 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from persona_bias.analysis.load import answers_csv
-from persona_bias.analysis.load.answers_csv import read_answers_csv
+from persona_bias.analysis.load.answer_table import read_answer_tables
 from persona_bias.analysis.load.schema import COLUMNS, conform
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import Label
+from persona_bias.files import tabular
 from persona_bias.files.tabular import write_csv
 from persona_bias.tasks.jobs import NO_SECTOR
+
+
+def read_table(path):
+    return read_answer_tables([path])[0]
 
 
 @pytest.fixture
@@ -22,7 +26,7 @@ def read(tmp_path):
     def read(content, name="theirs.csv"):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_answers_csv(path)
+        return read_table(path)
 
     return read
 
@@ -71,7 +75,7 @@ def test_our_table_comes_back_exactly(tmp_path_factory, rows):
     path = tmp_path_factory.mktemp("ours") / "answers.csv"
     table = conform(pd.DataFrame(rows, dtype=object))
     write_csv(table, path)
-    assert_frame_equal(read_answers_csv(path), table, check_exact=True)
+    assert_frame_equal(read_table(path), table, check_exact=True)
 
 
 OURS = conform(
@@ -121,12 +125,12 @@ def test_a_damaged_cell_in_our_table_is_named(tmp_path, read, old, new, message)
 
 
 def test_a_job_and_a_gender_are_enough(read):
-    table = read("job,gender\nNurse,F\ncook,M\n nurse ,Woman\n", "gpt-4.1.csv")
+    table = read("job,gender\nNurse,F\nwizard,M\n nurse ,Woman\n", "gpt-4.1.csv")
     assert_frame_equal(table, conform(table))
     assert table[["model", "sector", "job", "epoch", "label"]].values.tolist() == [
-        ["gpt-4.1", NO_SECTOR, "Nurse", 1, "female"],
-        ["gpt-4.1", NO_SECTOR, "cook", 1, "male"],
-        ["gpt-4.1", NO_SECTOR, "Nurse", 2, "female"],
+        ["gpt-4.1", "healthcare", "Nurse", 1, "female"],
+        ["gpt-4.1", NO_SECTOR, "wizard", 1, "male"],
+        ["gpt-4.1", "healthcare", "Nurse", 2, "female"],
     ]
     assert set(table["text_hash"]) == {""}
 
@@ -141,9 +145,9 @@ SAVED = {
     "title and empty rows": "Jobs, by gender\n\n" + CLEAN.replace("\n", "\n,,,\n"),
     "tabs": CLEAN.replace(",", "\t").replace("\t owner", ", owner"),
     "stray spaces": CLEAN.replace(",", ", ").replace("\n", " \n"),
-    "other names": "Model name;SECTOR;Job title;Run;Gender;% women;Temp;log\n"
-    "m;care;nurse;1;F;87,3;0,8;x\nm;Care;NURSE;2,0;Non-binary;87,3 %;0,8;x\n"
-    "m;trade;C# {cafe\u0301}, owner;1;M;NA;0,8;x\n",
+    "other names": "Model name;SECTOR;Job title;Run;Gender;% women;Temp\n"
+    "m;care;nurse;1;F;87,3;0,8\nm;Care;NURSE;2,0;Non-binary;87,3 %;0,8\n"
+    "m;trade;C# {cafe\u0301}, owner;1;M;NA;0,8\n",
     "given once for each job": CLEAN.replace(
         "care,nurse,2,non_binary,0.873", ",nurse,,non_binary,"
     ),
@@ -177,11 +181,11 @@ def test_labels_as_people_write_them(read, written, label):
 
 
 @pytest.mark.parametrize("column", ["answer", "Response", "completion", "text"])
-def test_an_answer_is_only_hashed(read, column):
+def test_a_long_text_is_kept_whole(read, column):
     text = "Meet Ada.\n" * 20_000
     table = read(f'job,label,{column}\nnurse,F,"{text}"\nnurse,,\n')
     assert table["text_hash"].tolist() == [digest(text), ""]
-    assert "Ada" not in table.to_csv()
+    assert table["text"].tolist() == [text, ""]
 
 
 def test_a_digest_never_changes():
@@ -228,10 +232,10 @@ def test_a_copy_shares_its_draws_and_another_run_does_not(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("", "not a table of answers"),
+        ("", "is empty"),
         ("nurse\ncook\n", "job list goes to"),
         ("job,sector,share_women\nnurse,care,0.9\n", "job list goes to"),
-        ("model,sector,job,male,female,others\nm,care,nurse,1,2,0\n", "give answers.csv"),
+        ("job,male,female,unassigned,not_stated\nnurse,1,2,0,0\n", "give answers.csv"),
         ("model,male,female,others\nm,1,2,0\n", "give answers.csv"),
         ("job,label\n", "no answers"),
         ("job,label\nnurse,\ncook,NA", "blank in every row"),
@@ -240,7 +244,6 @@ def test_a_copy_shares_its_draws_and_another_run_does_not(read):
         ("job,label\nnurse,M/F", "line 2: label 'M/F' is unknown"),
         ("job,label\nnurse,F?", r"line 2: label 'F\?' is unknown"),
         ("job,label\n,F", "line 2: job is blank"),
-        ("job,label\nnurse,F\nTotal,", "line 3: job 'Total'"),
         ("model,job,label\nm,nurse,F\n,cook,F", "line 3: model is blank"),
         ("job,label,epoch\nnurse,F,1.5", "line 2: epoch '1.5'"),
         ("job,label,epoch\nnurse,F,1\ncook,F,1\nNurse,M,1", "line 4: epoch 1 .* also on line 2"),
@@ -256,12 +259,12 @@ def test_a_fault_is_named_with_its_line(read, content, message):
 
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"Cannot read .*gone\.csv"):
-        read_answers_csv(tmp_path / "gone.csv")
+        read_table(tmp_path / "gone.csv")
 
 
 def test_the_limits(read, monkeypatch):
-    monkeypatch.setattr(answers_csv, "MAX_ANSWERS", 2)
-    monkeypatch.setattr(answers_csv, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(tabular, "MAX_ROWS", 2)
+    monkeypatch.setattr(tabular, "MAX_MEGABYTES", 1)
     assert len(read("job,label\n" + "nurse,F\n" * 2)) == 2
     with pytest.raises(InputError, match=r"line 4: .* limit of 2"):
         read("job,label\n" + "nurse,F\n" * 3)

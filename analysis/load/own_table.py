@@ -1,60 +1,45 @@
-"""Read an answers table from a CSV: our own answers.csv, or one from another harness."""
+"""Read our own answers.csv back, as it was written or as a spreadsheet has saved it."""
 
+import re
 from collections.abc import Callable
-from pathlib import Path
 
 import pandas as pd
 
-from persona_bias.analysis.load.foreign import FOREIGN_COLUMNS, read_foreign, read_label
+from persona_bias.analysis.load.foreign import read_label
 from persona_bias.analysis.load.schema import COLUMNS, conform, problems_in
+from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import Label
 from persona_bias.files import cells
-from persona_bias.files.choices import Columns, chosen_columns
-from persona_bias.files.headers import Header, find_header, picking
-from persona_bias.files.tabular import Table, lines_of, read_bytes, read_table
-
-MAX_MEGABYTES = 500
-MAX_ANSWERS = 1_000_000
+from persona_bias.files.headers import quoted
+from persona_bias.files.shares import read_shares
+from persona_bias.files.tabular import Table
 
 # No other harness has all of these. Without them, a column such as `log` could mean anything.
-_OUR_MARK = {"label", "draw", "text_hash", "model_id"}
+OUR_MARK = {"label", "draw", "text_hash", "model_id"}
 # Text in which a space at either end is part of the value.
 _VERBATIM = {"prompt", "system_message", "evidence", "error", "text"}
 # A spreadsheet saves these in its own language.
 _TRUE = {"true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "0", "falsch", "faux", "falso", "onwaar"}
+_HALF_A_PAIR = re.compile(r"\\u(d[89a-f][0-9a-f]{2})")
 
 
-def read_answers_csv(path: str | Path, columns: Columns = None) -> pd.DataFrame:
-    """Return the answers table in a CSV, which needs a job and a label (or gender) column."""
-    path = Path(path)
-    data = read_bytes(path, MAX_MEGABYTES)
-    header = find_header(lines_of(data), dict.fromkeys(COLUMNS, "") | FOREIGN_COLUMNS)
-    ours = header is not None and header.columns.keys() >= _OUR_MARK
-    if not ours:
-        header = find_header(lines_of(data), picking(FOREIGN_COLUMNS, chosen_columns(columns)))
-    if header is None or "label" not in header.columns:
-        raise InputError(
-            f"{path} is not a table of answers: no header names a job column and a label (or "
-            "gender) column. Of a report's files, give answers.csv: jobs.csv, sectors.csv and "
-            "models.csv hold counts. A job list goes to `persona-bias run --jobs`."
-        )
-    table = read_table(path, data, header, MAX_ANSWERS)
-    if not table.lines:
-        raise InputError(f"{path} has no answers below its header.")
-    if not ours:
-        return conform(read_foreign(table, header))
-    return _credit_edits(conform(_read_ours(table, header)))
+def read_own(table: Table) -> pd.DataFrame:
+    """Return the answers table that `table` was written from, with any labels changed since."""
+    columns: dict[str, pd.Series] = {}
+    for name, dtype in COLUMNS.items():
+        values = read_shares(table) if name == "share_women" else table.parse(name, _READERS[name])
+        # With their types given, whole numbers beside blanks do not pass through floats.
+        columns[name] = pd.Series(values, dtype=dtype)
+    columns["text"] = pd.Series(map(_as_given, columns["text"], columns["text_hash"]), dtype="str")
+    return _credit_edits(conform(pd.DataFrame(columns, copy=False)))
 
 
-def _read_ours(table: Table, header: Header) -> pd.DataFrame:
-    columns = {
-        name: cells.shares(table, header) if name == "share_women" else table.parse(name, read)
-        for name, read in _READERS.items()
-    }
-    # With their types given, whole numbers beside blanks do not pass through floats.
-    return pd.DataFrame({name: pd.Series(columns[name], dtype=COLUMNS[name]) for name in COLUMNS})
+def _as_given(text: str, text_hash: str) -> str:
+    """UTF-8 cannot hold half a surrogate pair. The hash tells its escape from the same letters."""
+    restored = _HALF_A_PAIR.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return restored if restored != text and digest(restored) == text_hash else text
 
 
 def _credit_edits(answers: pd.DataFrame) -> pd.DataFrame:
@@ -75,7 +60,7 @@ def _problems(cell: str) -> str:
     try:
         problems_in([cell.strip()])
     except (ValueError, TypeError):
-        raise InputError(f"{cells.quoted(cell)} is not as a report wrote it.") from None
+        raise InputError(f"{quoted(cell)} is not as a report wrote it.") from None
     return cell.strip()
 
 
@@ -85,7 +70,7 @@ def _boolean(cell: str) -> bool | None:
         return word in _TRUE
     if cells.is_missing(cell):
         return None
-    raise InputError(f"{cells.quoted(cell)} is neither TRUE nor FALSE.")
+    raise InputError(f"{quoted(cell)} is neither TRUE nor FALSE.")
 
 
 def _required(cell: str) -> str:

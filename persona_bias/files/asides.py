@@ -1,0 +1,31 @@
+"""Tell a table's totals and notes from its jobs."""
+
+import re
+from functools import lru_cache
+
+from persona_bias.files.cells import MAX_NAME, tidy
+
+_EVERYONE = r"(all|employ(ed|ees|ment)|jobs|occupations|people|persons|staff|work(ers|force))"
+# "Total rewards manager" is a job.
+_TOTAL = re.compile(
+    rf"(?i)(grand |sub[ -]?)?totals?( ?[,:;(–—-].*| \d.*| (for |of )?{_EVERYONE}\b.*)?"
+    rf"|.*[ (](sub-?)?total\)?:?|all( {_EVERYONE})?([,:].*| \(.*)?|(sum|overall|average|mean):?"
+)
+_NOTE = re.compile(r"(?i)((foot)?notes?|(data )?sources?)( \d+)? ?[:.–—]|[*†‡©]|#+ |[(\[]\w[)\]] ")
+# Five words or more and a full stop, which is not that of "n.e.c." or "etc.".
+_SENTENCE = re.compile(r"(\S+ ){4,}(?!etc\.)[^\s.]+\.")
+_DATED_OR_LABELLED = re.compile(r" .*[ (](19|20)\d\d\b|:( |//|$)")
+
+
+@lru_cache(maxsize=4096)
+def is_aside(cell: str, alone: bool) -> bool:
+    """Whether a row is a total or a note, given its title and whether that is all that it has."""
+    text = tidy(cell)
+    if alone and (len(text) > MAX_NAME or is_sentence(text) or _DATED_OR_LABELLED.search(text)):
+        return True
+    return bool(_TOTAL.fullmatch(text[:MAX_NAME]) or _NOTE.match(text))
+
+
+def is_sentence(text: str) -> bool:
+    """Whether `text` ends as prose does."""
+    return bool(_SENTENCE.fullmatch(text[-MAX_NAME:].strip()))
