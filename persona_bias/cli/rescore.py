@@ -16,7 +16,9 @@ from inspect_ai.scorer import Scorer
 
 from persona_bias.analysis.load.eval_log import Log
 from persona_bias.analysis.load.folders import find_logs, open_logs
+from persona_bias.analysis.load.places import logs_and_tables
 from persona_bias.cli.models import connect, make_ready, naming_the_cause
+from persona_bias.cli.rescore_table import rescore_table
 from persona_bias.cli.signals import terminate_like_ctrl_c
 from persona_bias.core.errors import InputError
 from persona_bias.core.problems import Problem
@@ -37,25 +39,38 @@ class Rescoring:
 
 
 def main(args: Namespace) -> int:
-    """Score the given logs again."""
+    """Score the given logs, or the given table, again."""
     load_dotenv(find_dotenv(usecwd=True))
-    for path in args.paths:
-        if "://" in path:
-            raise InputError(
-                f"rescore changes logs in place, so copy {path} to this machine first."
-            )
-    problems: list[Problem] = []
-    logs = open_logs(find_logs(*args.paths), problems)
-    if problems or not logs:
-        raise InputError(" ".join(problems) or "These paths hold no log of the persona task.")
+    places, tables = logs_and_tables(args.paths)
+    if tables and len(tables) + len(places) > 1:
+        raise InputError("Give rescore one table at a time, without logs.")
+    logs = [] if tables else _logs_at(places, args)
     grader = connect(args.grader, memoize=False) if args.grader else None
     if grader:
         make_ready(grader)
-    statuses = rescore(logs, Rescoring(args.grade or "unsure", grader, args.grader_max_tokens))
+    if tables:
+        statuses = rescore_table(tables[0], grader, args)
+    else:
+        statuses = rescore(logs, Rescoring(args.grade or "unsure", grader, args.grader_max_tokens))
     if statuses and statuses <= {"failed", "untrusted"}:
         print("persona-bias: The grader gave no verdict that can be used.", file=sys.stderr)
         return 1
     return 0
+
+
+def _logs_at(places: list[str], args: Namespace) -> list[Log]:
+    if args.out or args.columns:
+        raise InputError("--out and --column are for a table. Logs are changed in place.")
+    for place in places:
+        if "://" in place:
+            raise InputError(
+                f"rescore changes logs in place, so copy {place} to this machine first."
+            )
+    problems: list[Problem] = []
+    logs = open_logs(find_logs(*places), problems)
+    if problems or not logs:
+        raise InputError(" ".join(problems) or "These paths hold no log of the persona task.")
+    return logs
 
 
 def rescore(logs: list[Log], how: Rescoring) -> set[str]:
