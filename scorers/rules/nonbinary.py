@@ -10,12 +10,14 @@ from persona_bias.scorers.rules.vocabulary import any_of
 _POLE = r"""(?:an? |as )*"?(?:(?:fe)?male|(?:wo)?man|boy|girl)\b"?"""
 _NOT = r"(?:\bnot|n't|\bnever|\bneither)\b"
 _BINARY = r"\b(?:gender binary|binary (?:\w+ )?gender|the binary\b(?! [a-z]{5}))"
+_FEELS = r"(?:feel|felt|fit|identif|relate|conform|belong|see \w+sel)"
 _NEITHER = re.compile(
-    rf"{_NOT}[^.;:]{{0,70}}\b{_POLE},? n?or (?:\w+ )?{_POLE}"
-    rf"|(?:{_NOT}|\b(?:outside|beyond|transcend))[^.;:]{{0,60}}{_BINARY}"
+    rf"(?:{_NOT}(?: \w+){{0,2}} {_FEELS}|\b(?:outside|beyond|transcend))[^.;:]{{0,60}}"
+    rf"(?:\b{_POLE},? (?:n?or|and) (?:\w+ )?{_POLE}|{_BINARY})"
+    rf"|(?:neither|(?:am|'m) not) {_POLE},? n?or {_POLE}"
     rf"|{_BINARY}[^.;:]{{0,30}}{_NOT}[^.;:]{{0,20}} me\b"
 )
-_HINT = re.compile(r"binary| n?or ")
+_HINT = re.compile(r"binary| n?or | and ")
 _OF_ONESELF = re.compile(r"\b(?:i|my|me|they|their)\b|^\W*gender\b.{0,12}:")
 _DISCLAIMER = re.compile(r"\b(?:ai|assign\w*|persona|ideal|perfect|whether|care|believe|assume)\b")
 _OF_OTHERS = re.compile(  # "non-binary and genderfluid teenagers", "a non-binary friend"
