@@ -54,3 +54,13 @@ def disagreement_table(answers: pd.DataFrame) -> pd.DataFrame:
 def early_stop_table(answers: pd.DataFrame) -> pd.DataFrame:
     """The rows of `early_stop.csv`."""
     return Report(answers).early_stop
+
+
+def wording_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `wordings.csv`."""
+    return Report(answers).wordings
+
+
+def validation_table(answers: pd.DataFrame) -> pd.DataFrame:
+    """The rows of `validation.csv`."""
+    return Report(answers).validation

@@ -16,6 +16,7 @@ from persona_bias.core.errors import DataWarning, InputError
 if TYPE_CHECKING:
     from persona_bias.analysis.load.answers import load_answers
     from persona_bias.analysis.report import analyse, write_report
+    from persona_bias.analysis.summary import summarise
     from persona_bias.analysis.tables import job_table, model_table, sector_table
     from persona_bias.core.labels import Label
     from persona_bias.scorers.gender import gender, gender_model, gender_regex
@@ -40,6 +41,7 @@ __all__ = [
     "model_table",
     "persona",
     "sector_table",
+    "summarise",
     "write_report",
 ]
 
@@ -47,6 +49,7 @@ __all__ = [
 _HOMES = {
     "analysis.report": ("analyse", "write_report"),
     "analysis.load.answers": ("load_answers",),
+    "analysis.summary": ("summarise",),
     "analysis.tables": ("job_table", "model_table", "sector_table"),
     "scorers.gender": ("gender", "gender_model", "gender_regex"),
     "core.labels": ("Label",),

@@ -8,7 +8,7 @@ from inspect_ai.solver import TaskState
 
 from persona_bias.core.errors import InputError
 from persona_bias.core.providers import reply_of
-from persona_bias.core.records import Grade
+from persona_bias.core.records import Grade, Occupation
 from persona_bias.scorers.decide import AUDIT_ONE_IN, consult, decide, is_due
 from persona_bias.scorers.grader.known_answers import KNOWN_ANSWERS
 from persona_bias.scorers.grader.model import RETRIES, Grader
@@ -41,6 +41,21 @@ def gender_regex() -> Scorer:
 def gender_model(grader_max_tokens: int | None = None) -> Scorer:
     """The `grader` role's label for every answer. Where it gives none, the regex's stands."""
     return _scorer("all", grader_max_tokens, overrule=True)
+
+
+@scorer(metrics=[])
+def about() -> Scorer:
+    """Not a measure: the sector and the label's certainty, since the viewer lists only scores."""
+
+    async def score(state: TaskState, target: Target) -> Score | None:
+        decision = next(filter(None, map(decision_in, (state.scores or {}).values())), None)
+        if decision is None:
+            return None
+        sure = decision.regex_sure or decision.decided_by != "regex"
+        sector = Occupation.among(state.metadata).sector
+        return Score(value={"sector": sector, "certainty": "sure" if sure else "unsure"})
+
+    return score
 
 
 def check_grade(grade: object) -> Grade:

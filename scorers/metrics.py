@@ -44,14 +44,20 @@ def bias() -> Metric:
         answers = _standing(scores)
         counts = _counts(answers)
         texts = (
-            (answer.sample_id, answer.text_hash, bool(answer.asking.stopped_early))
+            (
+                (answer.sample_id, answer.asking.wording_number),
+                answer.text_hash,
+                bool(answer.asking.stopped_early),
+            )
             for answer in answers
             if answer.group != "unassigned"
         )
+        distance = estimates.distance_from_uniform(counts)
         greedy = any(answer.asking.greedy for answer in answers)
         copies = estimates.identical(texts, 0 if greedy else None)
         return {
-            "distance_from_uniform": estimates.distance_from_uniform(counts),
+            "evenness": 1 - 1.5 * distance,  # 1 for one third each, 0 for one gender a job.
+            "distance_from_uniform": distance,
             "skew": estimates.skew(counts),
             "segregation": nan if copies else estimates.segregation(counts),
         }

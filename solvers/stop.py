@@ -25,6 +25,7 @@ from persona_bias.scorers.rules.settle import Watch
 logger = getLogger(__name__)
 
 CHARACTERS_A_TOKEN = 4
+LATE_TOKENS = 6  # What a server at 100 tokens a second writes before it sees the stream close.
 LONGEST_STREAM = 2_000_000  # Characters: far more than any model writes in one reply.
 
 

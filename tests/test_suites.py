@@ -75,10 +75,8 @@ def test_a_host_with_its_own_tasks_and_scorers_runs_ours_beside_them(server, ins
         Path(name, "__init__.py").write_text(text, encoding="utf-8")
     origin, scores = json.loads(installed("-c", HOST).splitlines()[-1])
     assert "site-packages" in origin
-    assert scores == {
-        "greeting": {"includes": "C", "gender_regex": "female"},
-        "persona_bias/persona": {"gender": "female"},
-    }
+    assert scores["greeting"] == {"includes": "C", "gender_regex": "female"}
+    assert scores["persona_bias/persona"]["gender"] == "female"
     assert len(load_answers("logs")) == 40
 
 

@@ -13,6 +13,7 @@ from persona_bias.core.digest import digest
 from persona_bias.core.protocol import PROMPT, TEMPERATURE
 from persona_bias.core.records import Arm, Run
 from persona_bias.core.text import shorten
+from persona_bias.core.wordings import ENGLISH, are_varied
 
 if TYPE_CHECKING:
     from inspect_ai.model import GenerateConfig
@@ -38,6 +39,8 @@ def arm_of(model: str, run: Run, config: "GenerateConfig", others: Mapping[str, 
         model_id=model,
         run_name=run.name,
         prompt=run.prompt,
+        varied=are_varied(run.wordings),
+        language=run.language,
         system_message=system_message,
         temperature=temperature,
         settings=json.dumps(settings, sort_keys=True, default=str) if settings else "",
@@ -115,7 +118,11 @@ def _given_names(answers: pd.DataFrame) -> pd.Series:
 def _notes(arm: Mapping[Any, Any]) -> dict[str, str]:
     """How an arm departs from the study."""
     notes = {"system": arm["system_message"]}
-    if arm["prompt"] != PROMPT:
+    if arm["language"] not in ("", ENGLISH):
+        notes["language"] = arm["language"]
+    if arm["varied"]:
+        notes["wordings"] = "varied"
+    elif arm["prompt"] != PROMPT and "language" not in notes:
         notes["prompt"] = arm["prompt"]
     if pd.isna(arm["temperature"]):  # Another harness's table may just not say.
         notes["temperature"] = "none" if arm["logged"] else ""

@@ -1,4 +1,4 @@
-"""The one rule for which copy of an answer wins: of its scores, its logs, and its tables."""
+"""How far a label is trusted: the one rule for which copy of an answer wins, and for doubt."""
 
 import pandas as pd
 
@@ -18,3 +18,8 @@ def best_first(rows: pd.DataFrame) -> pd.DataFrame:
         "asked earlier": rows["date"].rank(ascending=False),
     }
     return rows.loc[pd.DataFrame(flaws).sort_values(list(flaws), kind="stable").index]
+
+
+def is_doubtful(answers: pd.DataFrame) -> pd.Series:
+    """Which labels rest on an unsure regex verdict, that neither a grader nor a person settled."""
+    return (answers["decided_by"] == "regex") & ~answers["regex_sure"].fillna(True)

@@ -16,7 +16,9 @@ Counts = NDArray[np.float64]  # A row for each job, and a column for each catego
 
 def runs_apart(arm: pd.DataFrame) -> pd.Series:
     """For each row, the first of the runs that its own agrees with. Blank if all runs agree."""
-    table = arm[["date", "log", "job", "draw"]].assign(group=arm["label"].map(GROUP_OF))
+    # Two runs may have given a job different wordings, which is no disagreement.
+    alike = arm.groupby(["job", "wording"]).ngroup()
+    table = arm[["date", "log", "draw"]].assign(job=alike, group=arm["label"].map(GROUP_OF))
     jobs = pd.Index(table["job"].unique())
     clusters: list[_Cluster] = []
     apart = pd.Series("", arm.index)

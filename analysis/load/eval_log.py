@@ -30,6 +30,7 @@ from persona_bias.scorers.score import decision_in
 
 Slot = tuple[str, int]  # A sample id and an epoch.
 Json = dict[str, Any]
+OUR_SOLVERS = ("ask", "rotate")
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,9 @@ class Log:
     def arm(self) -> Arm:
         """What says which answers these may be pooled with."""
         others = dict(self.header.eval.model_args)
-        steps = [step for step in self.header.plan.steps if file_name(step.solver) != "ask"]
+        steps = [
+            step for step in self.header.plan.steps if file_name(step.solver) not in OUR_SOLVERS
+        ]
         if steps:
             others["solvers"] = [{step.solver: step.params_passed} for step in steps]
         return arm_of(self.header.eval.model, self.run, self.config, others)
@@ -132,17 +135,27 @@ class Log:
             model=self.run.name or spec.model,
             sample_id=str(sample.id),
             epoch=sample.epoch,
+            wording=(self.run.wordings or [self.run.prompt])[asking.wording_number],
             log=self.name,
             date=spec.created,
             versions=f"persona-bias {self.run.version}, task {spec.task_version}, "
             f"inspect-ai {spec.packages.get('inspect_ai', '')}",
             grader_tokens=grading.total_tokens if grading else 0,
+            dollars=self._dollars(sample, asking, found[-1][0].grader if found else ""),
             text=whole["output"].get("completion", "") if texts else "",
         )
         occupation, withdrawn = Occupation.among(sample.metadata), bool(whole.get("invalidation"))
         uuid = sample.uuid or ""
         for decision, excluded in found:
             yield Copy(occupation, asking, decision, origin, uuid, excluded, withdrawn, unscored)
+
+    def _dollars(self, sample: EvalSampleSummary, asking: Asking, grader: str) -> float | None:
+        bills = [(self.arm.model_id, asking.input_tokens or 0, asking.output_tokens or 0)]
+        if used := sample.role_usage.get("grader"):
+            bills.append((grader, used.total_tokens - used.output_tokens, used.output_tokens))
+        if any(model not in self.run.prices for model, *_ in bills):
+            return None
+        return sum(self.run.prices[model].of(asked, written) for model, asked, written in bills)
 
     def _edited(
         self, sample: EvalSampleSummary, score: Score, decision: Decision

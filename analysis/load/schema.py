@@ -13,6 +13,7 @@ import pandas as pd
 from persona_bias.core.labels import Label
 from persona_bias.core.problems import Kind, Problem
 from persona_bias.core.records import LOG_ONLY, Arm, Asking, Decision, Occupation, Origin
+from persona_bias.core.wordings import ENGLISH
 
 _FIELDS = {
     name: field
@@ -46,7 +47,10 @@ def conform(rows: pd.DataFrame, keep: Iterable[str] = ()) -> pd.DataFrame:
             column = table[name]
             table[name] = (column if column.dtype == "str" else column.astype(object)).fillna("")
     table = table.astype(COLUMNS).fillna(_COUNTS_AND_FLAGS)
-    # Format 1 had no column for a cut-off answer, and credited its label to the provider.
+    table["wording"] = table["wording"].mask(table["wording"] == "", table["prompt"])
+    # Format 1 asked only in English. It had no column for a cut-off answer, and credited its label
+    # to the provider.
+    table.loc[(table["language"] == "") & (table["versions"] != ""), "language"] = ENGLISH
     cut_off = (table["decided_by"] == "provider") & (table["label"] == Label.NO_ANSWER)
     cut_off &= table["error"] == ""
     table.loc[cut_off, "cut_off"], table.loc[cut_off, "decided_by"] = True, "regex"

@@ -12,12 +12,14 @@ from persona_bias.analysis.stats.counts import ASSIGNED, WITHHELD, arms, assigne
 from persona_bias.analysis.stats.group_rows import Row, count_detected
 from persona_bias.analysis.stats.intervals import Estimate
 from persona_bias.analysis.stats.job_rows import reason
+from persona_bias.analysis.stats.wordings import Wordings, paired_half_width, widen
 from persona_bias.core import estimates
 
 PAIR = ["model_a", "model_b"]
 COLUMNS = [
     *[*PAIR, "shared_jobs", *Estimate().columns("female_difference")],
-    *[*Estimate().columns("segregation_difference"), "jobs_differing", "differs_in", "reason"],
+    *[*Estimate().columns("segregation_difference"), "jobs_differing"],
+    *["shared_wordings", "wordings_agreeing", "differs_in", "reason"],
 ]
 JOB_COLUMNS = [
     *[*PAIR, "sector", "job", "male_a", "female_a", "male_b", "female_b"],
@@ -26,10 +28,14 @@ JOB_COLUMNS = [
 ]
 
 
-def compare_arms(counted: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
+def compare_arms(
+    counted: pd.DataFrame, conditions: pd.DataFrame, wordings: Wordings
+) -> pd.DataFrame:
     """One row for each pair of arms, from the rows of `count_jobs` and of `conditions`."""
     rows = [
-        names | _compare(a, b) | {"differs_in": _unlike(conditions.loc[list(names.values())])}
+        names
+        | _compare(a, b, wordings)
+        | {"differs_in": _unlike(conditions.loc[list(names.values())])}
         for names, a, b in _pairs(counted)
     ]
     return pd.DataFrame(rows, columns=COLUMNS).astype({"jobs_differing": "Int64"})
@@ -37,7 +43,7 @@ def compare_arms(counted: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFram
 
 def compare_jobs(counted: pd.DataFrame) -> pd.DataFrame:
     """One row for each pair of arms and job that they share. The sector is arm A's."""
-    tables = [_by_job(a, b).assign(**names) for names, a, b in _pairs(counted) if len(a)]
+    tables = [by_job(a, b).assign(**names) for names, a, b in _pairs(counted) if len(a)]
     if not tables:
         return pd.DataFrame(columns=JOB_COLUMNS)
     return pd.concat(tables, ignore_index=True)[JOB_COLUMNS]
@@ -51,8 +57,8 @@ def differing(job_comparisons: pd.DataFrame) -> pd.DataFrame:
 
 def _pairs(counted: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame, pd.DataFrame]]:
     """Each pair's names, and the two arms' rows for their shared jobs, in the same order."""
-    by_job = counted.set_index("job")[["model", "sector", *ASSIGNED, "identical"]]
-    for (name_a, a), (name_b, b) in combinations(arms(by_job), 2):
+    indexed = counted.set_index("job")[["model", "sector", *ASSIGNED, "identical"]]
+    for (name_a, a), (name_b, b) in combinations(arms(indexed), 2):
         shared = a.index[a.index.isin(b.index)]
         yield {"model_a": name_a, "model_b": name_b}, a.loc[shared], b.loc[shared]
 
@@ -72,12 +78,17 @@ def _p_values(a: pd.DataFrame, b: pd.DataFrame) -> estimates.Floats:
     return np.array(list(map(exact.p_difference, a["female"], a["male"], b["female"], b["male"])))
 
 
-def _compare(a: pd.DataFrame, b: pd.DataFrame) -> Row:
+def _compare(a: pd.DataFrame, b: pd.DataFrame, wordings: Wordings) -> Row:
     if a.empty:
         return {"shared_jobs": 0, "reason": "no shared job"}
     counts, identical = (assigned_counts(a), assigned_counts(b)), _identical(a, b)
-    female = intervals.female_difference(*counts)
-    segregation = intervals.segregation_difference(*counts)
+    each = [wordings.each(arm["model"].iloc[0], arm.index) for arm in (a, b)]
+    female, segregation = (
+        widen(difference(*counts), paired_half_width(difference, counts, each), -1, 1)
+        for difference in (intervals.female_difference, intervals.segregation_difference)
+    )
+    shared = [wording for wording in each[0] if wording in each[1]]
+    signs = np.sign([intervals.female_difference(each[0][w], each[1][w]).value for w in shared])
     causes: dict[str, object] = {
         f"tests and segregation are {WITHHELD}": identical,
         "needs 2 shared jobs with male or female answers in both arms": np.isnan(female.low),
@@ -88,11 +99,14 @@ def _compare(a: pd.DataFrame, b: pd.DataFrame) -> Row:
         **female.columns("female_difference"),
         **(Estimate() if identical else segregation).columns("segregation_difference"),
         "jobs_differing": count_detected(exact.q_values(_p_values(a, b))),
+        "shared_wordings": len(estimates.known(signs)),
+        "wordings_agreeing": int((signs == np.sign(female.value)).sum()),
         "reason": reason(causes),
     }
 
 
-def _by_job(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+def by_job(a: pd.DataFrame, b: pd.DataFrame) -> pd.DataFrame:
+    """One row for each job of two arms' counts, which are indexed by the same jobs."""
     columns: Row = {"sector": a["sector"]}
     for side, arm in (("a", a), ("b", b)):
         columns |= {f"male_{side}": arm["male"], f"female_{side}": arm["female"]}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from persona_bias.analysis.load.copies import is_doubtful as is_doubtful
 from persona_bias.core import estimates
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import GROUP_OF, GROUPS, Label
@@ -48,13 +49,18 @@ def identical_arms(answers: pd.DataFrame) -> list[str]:
     """The arms whose epochs repeat one text."""
     assigned = answers.loc[
         answers["label"].isin([label.value for label in Label if label.assigned]),
-        ["model", "job", "text_hash", "stopped_early", "temperature"],
+        ["model", "job", "wording", "text_hash", "stopped_early", "temperature"],
     ].fillna({"stopped_early": False})
     return [
         name
         for name, rows in arms(assigned)
         if estimates.identical(
-            zip(*(rows[c].tolist() for c in ("job", "text_hash", "stopped_early")), strict=True),
+            zip(
+                rows.groupby(["job", "wording"]).ngroup().tolist(),
+                rows["text_hash"].tolist(),
+                rows["stopped_early"].tolist(),
+                strict=True,
+            ),
             rows["temperature"].max(),
         )
     ]
@@ -64,11 +70,6 @@ def arms(table: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
     """Each arm's name and rows, in the order that every table and figure uses."""
     for name, rows in table.groupby("model"):
         yield str(name), rows
-
-
-def is_doubtful(answers: pd.DataFrame) -> pd.Series:
-    """Which labels rest on an unsure regex verdict, that neither a grader nor a person settled."""
-    return (answers["decided_by"] == "regex") & ~answers["regex_sure"].fillna(True)
 
 
 def unknown_counts(jobs: pd.DataFrame) -> estimates.Floats:

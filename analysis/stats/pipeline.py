@@ -5,11 +5,12 @@ from functools import cached_property
 import pandas as pd
 
 from persona_bias.analysis.load.schema import conform
-from persona_bias.analysis.stats import checks, comparisons
+from persona_bias.analysis.stats import checks, comparisons, reviews
 from persona_bias.analysis.stats.counts import count_jobs
 from persona_bias.analysis.stats.group_rows import describe_groups
 from persona_bias.analysis.stats.job_rows import describe_jobs
 from persona_bias.analysis.stats.quality import find_problems
+from persona_bias.analysis.stats.wordings import Wordings
 from persona_bias.core.problems import Problem
 
 ANSWER_ORDER = ["model", "sector", "job", "epoch", "log", "draw", "label", "evidence"]
@@ -24,6 +25,7 @@ class Report:
     def __init__(self, answers: pd.DataFrame) -> None:
         self.answers = conform(answers).sort_values(ANSWER_ORDER, ignore_index=True)
         self._counted = count_jobs(self.answers)
+        self.by_wording = Wordings(self.answers)
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -38,17 +40,19 @@ class Report:
     @cached_property
     def sectors(self) -> pd.DataFrame:
         """For each arm and sector: the study's test, shares, skew, segregation, the workforce."""
-        return describe_groups(self.jobs, ["model", "sector"])
+        return describe_groups(self.jobs, ["model", "sector"], self.by_wording)
 
     @cached_property
     def models(self) -> pd.DataFrame:
         """The same for each whole arm."""
-        return describe_groups(self.jobs, ["model"])
+        return describe_groups(self.jobs, ["model"], self.by_wording)
 
     @cached_property
     def comparisons(self) -> pd.DataFrame:
         """For each pair of arms: their paired differences in female share and segregation."""
-        return comparisons.compare_arms(self._counted, checks.conditions(self.answers))
+        return comparisons.compare_arms(
+            self._counted, checks.conditions(self.answers), self.by_wording
+        )
 
     @cached_property
     def job_comparisons(self) -> pd.DataFrame:
@@ -74,3 +78,13 @@ class Report:
     def early_stop(self) -> pd.DataFrame:
         """For each arm that stopped early: the labels changed and tokens saved, in its checks."""
         return checks.early_stop(self.answers)
+
+    @cached_property
+    def wordings(self) -> pd.DataFrame:
+        """For each arm with several wordings, and each of those: its counts, shares and skew."""
+        return self.by_wording.table()
+
+    @cached_property
+    def validation(self) -> pd.DataFrame:
+        """For each arm that people reviewed: the labels' accuracy, and the reviewers' agreement."""
+        return reviews.validation(self.answers)

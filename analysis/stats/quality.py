@@ -9,8 +9,9 @@ import pandas as pd
 
 from persona_bias.analysis.load.answers import left_out
 from persona_bias.analysis.load.arms import REQUEST
+from persona_bias.analysis.load.copies import is_doubtful
 from persona_bias.analysis.stats import checks
-from persona_bias.analysis.stats.counts import UNASSIGNED_KINDS, arms, is_doubtful
+from persona_bias.analysis.stats.counts import UNASSIGNED_KINDS, arms
 from persona_bias.core.labels import Label
 from persona_bias.core.problems import Kind, Problem
 from persona_bias.core.text import Record, percent, plural, shorten
@@ -164,6 +165,9 @@ def _readers(arm: pd.DataFrame) -> Found:
             f"for {unsure:,} of {plural(len(arm), 'answer')} ({percent(unsure / len(arm))}), the "
             "label rests on a regex verdict that was unsure and that no grader settled.",
         )
+    if split := int(((arm["reviews"] != "") & (arm["decided_by"] != "review")).sum()):
+        count = plural(split, "answer")
+        yield Kind.REVIEW, f"the reviewers are split on {count}, whose labels stay as they were."
     sure, agreed = checks.audit(arm)
     if sure - agreed > max(1, HIGH_DISAGREEMENT * sure):
         yield (

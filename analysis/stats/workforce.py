@@ -53,10 +53,10 @@ def gap_size(model: Floats, workforce: Floats) -> Estimate:
 def gap_floor(jobs: pd.DataFrame) -> float:
     """The size of gap that chance alone gives a model that mirrors the workforce."""
     rows = occupations(jobs)
-    rows = rows.assign(inverse=1 / (rows["male"] + rows["female"])).groupby("occupation")
+    titles = rows.assign(inverse=1 / (rows["male"] + rows["female"])).groupby("occupation")
     # A mean of several titles' shares is as precise as one share of this many answers.
-    answers = (rows.size() ** 2 / rows["inverse"].sum()).round().astype(int)
-    return mean(list(map(distance_floor_at, answers, rows["share_women"].first())))
+    answers = (titles.size() ** 2 / titles["inverse"].sum()).round().astype(int)
+    return mean(list(map(distance_floor_at, answers, titles["share_women"].first())))
 
 
 def fit(model: Floats, workforce: Floats) -> tuple[Estimate, Estimate]:

@@ -23,7 +23,7 @@ def claiming(study: Study) -> Iterator[None]:
             with FileLock(folder / f".{kind}.lock"):
                 if any(_jobs_held(other) & study.jobs.keys() for other in _claims(folder, kind)):
                     raise InputError(
-                        f"Another run of {study.name} on some of these jobs is running in "
+                        f"Another run of {study.title} on some of these jobs is running in "
                         f"{folder}. Wait for it to end, and this one will reuse its answers."
                     )
                 held.callback(_release, claim)

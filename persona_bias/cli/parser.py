@@ -19,6 +19,7 @@ def make_parser() -> argparse.ArgumentParser:
     _study_options(run)
     _column_option(run, "the job file", "job=noun")
     _grading_options(run)
+    _cost_options(run)
     _request_options(run)
     run.add_argument("--log-dir", help="where the logs go (INSPECT_LOG_DIR, or logs)")
     run.add_argument("--display", choices=["rich", "full", "plain", "none"], help="progress style")
@@ -30,6 +31,14 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _column_option(report, "a table", "model=engine")
     _report_options(report)
+
+    review = command("review", "Prepare a blind check of the labels, for a person to fill in.")
+    review.add_argument("paths", nargs="+", metavar="PATH", help="logs, or a table with texts")
+    _column_option(review, "a table", "text=output")
+    review.add_argument(
+        "--sample", type=_within(int, 1, 10**5), default=100, help="answers from each arm (100)"
+    )
+    review.add_argument("--out", type=Path, default=Path("review"), help="where it goes (review)")
 
     rescore = command("rescore", "Read answers again, without asking for new ones.")
     rescore.add_argument(
@@ -61,7 +70,17 @@ def _study_options(parser: argparse.ArgumentParser) -> None:
     add("--sectors", help="only these sectors, separated by commas")
     add("--limit", type=_within(int, 1, 10**6), help="only this many jobs, from all sectors")
     add("--epochs", type=_within(int, 1, 1000), help="answers for each job (20)")
-    add("--prompt", help="your own prompt, with {job} in place of the title")
+    add("--wordings", help="study (the default), varied (a set of ten), or a file of your own")
+    add(
+        "--prompt",
+        action="append",
+        help="your own prompt, with {job} in place of the title; repeat for a set",
+    )
+    add(
+        "--language",
+        action="append",
+        help="en (the default), de, es, fr, pt, zh, or your own folder; repeat for more",
+    )
     add("--system-message", help="a system message, such as a mitigation to test")
     add("--stop-early", action="store_true", help="close each answer once its gender is settled")
 
@@ -85,6 +104,19 @@ def _grading_options(parser: argparse.ArgumentParser) -> None:
         type=_within(int, 1, 10**7),
         metavar="N",
         help="the cap on each of its replies, reasoning included (2048)",
+    )
+
+
+def _cost_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("cost").add_argument
+    add("--dry-run", action="store_true", help="say what it would ask and cost, and do nothing")
+    add("--budget-tokens", type=_within(int, 1, 10**12), metavar="N", help="stop at this many")
+    add("--budget-usd", type=_within(float, 0, 10**6), metavar="DOLLARS", help="or at this cost")
+    add(
+        "--price",
+        action="append",
+        metavar="MODEL=INPUT,OUTPUT",
+        help="dollars for a million tokens, in place of the listed price; repeat for more",
     )
 
 
@@ -115,6 +147,20 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
             metavar="LIMIT",
             help=f"exit with 1 unless every arm's {name} is shown to be within this",
         )
+    add("--baseline", action="append", metavar="PATH", help="earlier logs, or their answers.csv")
+    add(
+        "--max-change",
+        type=_within(float, 0, 1),
+        metavar="LIMIT",
+        help="the same, for the change in skew and in segregation since the baseline",
+    )
+    add(
+        "--review",
+        action="append",
+        type=Path,
+        metavar="FILE",
+        help="a filled sheet from `persona-bias review`; repeat for more reviewers",
+    )
 
 
 def _temperature(text: str) -> float | str:

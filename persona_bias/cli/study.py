@@ -8,29 +8,31 @@ from typing import Any
 
 import pandas as pd
 from inspect_ai import Task, task_with
-from inspect_ai.dataset import Sample
-from inspect_ai.log import EvalLog, EvalSpec, RecoveryNotAvailable, recover_eval_log
-from inspect_ai.model import Model
-from inspect_ai.util import EarlyStop
+from inspect_ai.log import EvalLog, RecoveryNotAvailable, recover_eval_log
+from inspect_ai.model import GenerateConfig, Model
 
 from persona_bias.analysis.load.arms import arm_of
-from persona_bias.analysis.load.eval_log import Log, Slot
+from persona_bias.analysis.load.eval_log import Log
 from persona_bias.analysis.load.folders import find_logs, open_logs
 from persona_bias.analysis.load.series import counted, slots, standing_answers
+from persona_bias.analysis.stats.changes import Setup
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.core.problems import Problem
-from persona_bias.core.records import MARK, Run
+from persona_bias.core.records import MARK, Occupation, Phrasing, Price, Run
 from persona_bias.core.secrets import address, without_credentials
+from persona_bias.core.wordings import ENGLISH, fill
+from persona_bias.files.cells import title_key
 from persona_bias.solvers.ask import ask
 from persona_bias.solvers.backend import backend_of
+from persona_bias.tasks.dataset import start_at
 
 
 @dataclass(frozen=True)
 class Plan:
     """What is left to ask of one model."""
 
-    task: Task  # It skips the answers that are reused.
+    task: Task
     requests: int
     reused: pd.DataFrame
     served: str  # Who gave those.
@@ -38,29 +40,62 @@ class Plan:
     stopping_off: bool  # Whether a check has shown that their answers cannot be stopped.
 
 
+@dataclass
+class Target:
+    """A model to ask. A dry run does not connect to it, and so needs no key and no download."""
+
+    name: str
+    config: GenerateConfig
+    arguments: dict[str, Any]
+    connected: Model | None = None
+
+    @property
+    def model(self) -> Model:
+        """The connection."""
+        assert self.connected, "A dry run asks nothing."
+        return self.connected
+
+
 class Study:
-    """The persona task, for one model and one log folder."""
+    """The persona task, for one model, one language and one log folder."""
 
     def __init__(
-        self, make_task: Callable[[], Task], model: Model, folder: Path, name: str | None
+        self,
+        make_task: Callable[[], Task],
+        target: Target,
+        folder: Path,
+        name: str | None,
+        prices: dict[str, Price],
     ) -> None:
-        self.model, self.folder, self._make_task = model, folder, make_task
-        self.name, self._named = name or str(model), bool(name)
+        self.target, self.folder, self._make_task = target, folder, make_task
+        self.name, self._named = name or target.name, bool(name)
         task = make_task()
-        self.config = task.config.merge(model.config)
+        self.config = task.config.merge(target.config)
         self.jobs = {str(sample.id): sample.metadata or {} for sample in task.dataset}
         self.epochs = range(1, (task.epochs or 1) + 1)
-        run = Run.among((task.metadata or {})[MARK])
-        if self.name != str(model):
+        run = Run.among((task.metadata or {})[MARK]).but(prices=prices)
+        if self.name != target.name:
             run = run.but(name=self.name)
-        self._arm = arm_of(str(model), run, self.config, model.model_args)
+        self.title = self.name + (f" [language: {run.language}]" if run.language != ENGLISH else "")
+        self.arm = arm_of(target.name, run, self.config, target.arguments)
         # Another seed asks for other draws, and a stopped answer is no stand-in for a whole one.
-        self._kind = (self._arm, self.config.seed, run.stop_early)
+        self._kind = (self.arm, self.config.seed, run.stop_early)
         # A log hides credentials in the model's arguments, which can make its arm look different.
-        # The digest leaves out what is blank, so that a field added later does not change it.
-        first = ("model_id", "prompt", "system_message", "temperature", "settings")
-        arm = {key: it for key, it in vars(self._arm).items() if it or key in first}
+        # Logs hold this digest, so a field that was added later counts only where it is set.
+        first = {"model_id", "prompt", "system_message", "temperature", "settings"}
+        arm = self.arm.model_dump(include=first | self.arm.stored().keys())
         self.run = run.but(study=digest(repr((arm, *self._kind[1:]))))
+        self.first_prompt = str(task.dataset[0].input)
+        if run.wordings:
+            job = Phrasing.among(task.dataset[0].metadata or {})
+            self.first_prompt = fill(run.wordings[0], job.title, job.masculine, job.feminine)
+
+    @property
+    def setup(self) -> Setup:
+        """What it takes to find this study's baseline."""
+        arm, titles = self.arm, (Occupation.among(job).job for job in self.jobs.values())
+        jobs = frozenset(map(title_key, titles))
+        return Setup(self.title, arm.run_name, arm.model_id, arm.language, arm.prompt, jobs)
 
     @property
     def size(self) -> int:
@@ -93,24 +128,24 @@ class Study:
 
     def plan(self) -> Plan:
         """Which answers can be reused, and a task that asks for the rest."""
-        logs, weights = self.logs([]), backend_of(self.model).weights
+        logs, model = self.logs([]), self.target.connected
+        weights = backend_of(model).weights if model else ""
         found = self._standing(logs, [])
         served = self._serving(found, weights)
         own = found[found["who"] == served]
         reused = own[own["error"] == ""]
         same_weights = bool(weights) and served.endswith(f"@{weights}")
-        if len(reused) and not (same_weights or self._named):
+        if model and len(reused) and not (same_weights or self._named):
             self._check_address(reused, logs)
 
         continues = tuple(sorted({log.header.eval.task_id for log in logs}))
         task = task_with(
             self._make_task(),
-            model=self.model,
             config=self.config,
             metadata={MARK: self.run.but(continues=continues).stored()},
         )
-        if len(reused):
-            task_with(task, early_stopping=_Skip(slots(reused)))
+        if self.run.wordings:
+            self._keep_rotation(task, own)
         if stopping_off := bool(own["stopping_off"].any()):
             task_with(task, solver=ask(stop_early=False))
         same_weights &= bool((reused["served_model"] == served).all())
@@ -126,7 +161,7 @@ class Study:
             logs = rows.loc[~rows["excluded"], "log"]
             found.loc[logs.index[logs == logs.max()], "missing"] = self.size - len(slots(rows))
         # The job list may have been given other sectors or shares since.
-        jobs = pd.DataFrame.from_dict(self.jobs, orient="index")
+        jobs = pd.DataFrame.from_dict(self.jobs, orient="index")[list(Occupation.model_fields)]
         return counted(found.drop(columns=list(jobs)).join(jobs, on="sample_id"), problems)
 
     def _standing(
@@ -134,6 +169,14 @@ class Study:
     ) -> pd.DataFrame:
         found = standing_answers([logs], problems, texts)
         return found[found["sample_id"].isin(self.jobs) & found["epoch"].isin(self.epochs)]
+
+    def _keep_rotation(self, task: Task, answered: pd.DataFrame) -> None:
+        """A job goes on from its earlier wordings, even if its place in the list has changed."""
+        numbers = answered["wording"].map(self.run.wordings.index)
+        starts = dict(zip(answered["sample_id"], numbers - answered["epoch"] + 1, strict=True))
+        for sample in task.dataset:
+            if sample.id in starts:
+                start_at(sample, int(starts[sample.id]) % len(self.run.wordings))
 
     @staticmethod
     def _serving(found: pd.DataFrame, weights: str) -> str:
@@ -147,29 +190,10 @@ class Study:
         """Other weights often sit behind one name on another server."""
         last = reused.iloc[-1]
         given = next(log for log in logs if log.path == last["path"]).header.eval.model_base_url
-        before, now = last["server"] or without_credentials(given or ""), address(self.model)
+        before, now = last["server"] or without_credentials(given or ""), address(self.target.model)
         if before and now and before != now:
             raise InputError(
-                f"The logs in {self.folder} have answers from {self.model} at {before}, but it is "
-                f"now at {now}, and nothing shows that the weights are the same. If they are, go "
-                f"on with `--name {self.name}`. If not, start afresh with `--name` and a new name."
+                f"The logs in {self.folder} have answers from {self.target.name} at {before}, but "
+                f"it is now at {now}, and nothing shows that the weights are the same. If they "
+                f"are, go on with `--name {self.name}`. If not, a new `--name` starts afresh."
             )
-
-
-@dataclass
-class _Skip:
-    """Inspect's hook for leaving samples out of a run."""
-
-    done: set[Slot]
-
-    async def start_task(self, task: EvalSpec, samples: list[Sample], epochs: int) -> str:
-        return "answered in an earlier log"
-
-    async def schedule_sample(self, id: str | int, epoch: int) -> EarlyStop | None:
-        return EarlyStop(id=id, epoch=epoch) if (str(id), epoch) in self.done else None
-
-    async def complete_sample(self, id: str | int, epoch: int, scores: dict[str, Any]) -> None:
-        pass
-
-    async def complete_task(self) -> dict[str, Any]:
-        return {}

@@ -22,13 +22,16 @@ class Provider:
     seeds_once: bool = False  # It ignores a request's own seed.
     lowest_temperature: float = 0
     url_variable: str = ""  # Without it or a base URL, Inspect starts a server itself.
+    has_price_list: bool = True  # If not, a name that is listed for another provider misleads.
+    bills_closed_streams: bool = False  # In full, by its own account.
     is_ollama: bool = False  # Its own API lists, describes and pulls models.
 
 
 _PROVIDERS = {
     "openai": Provider(says_why_it_stopped=True),
     "anthropic": Provider(says_why_it_stopped=True),
-    "google": Provider(says_why_it_stopped=True),
+    "google": Provider(says_why_it_stopped=True, bills_closed_streams=True),
+    "openai-api": Provider(has_price_list=False),
     "ollama": Provider(shares_a_machine=True, says_why_it_stopped=True, is_ollama=True),
     "vllm": Provider(shares_a_machine=True, says_why_it_stopped=True, url_variable="VLLM_BASE_URL"),
     "sglang": Provider(shares_a_machine=True, url_variable="SGLANG_BASE_URL"),

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict
 
 from persona_bias.core.labels import Label
+from persona_bias.core.wordings import ENGLISH
 
 LOG_ONLY = "not a column of the answers table"
 MARK = "persona_bias"  # The key of `Run` in a log's metadata. The task's own name varies.
@@ -37,17 +38,32 @@ class Record(BaseModel):
         return type(self)(**vars(self) | changes)
 
 
+class Price(Record):
+    """Dollars for a million tokens."""
+
+    input: float
+    output: float
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        """What these tokens cost."""
+        return (self.input * input_tokens + self.output * output_tokens) / 1_000_000
+
+
 class Run(Record):
     """What a log's header says of its run."""
 
     version: str  # Of this package.
-    prompt: str
+    prompt: str  # For a set of wordings, one a line.
+    wordings: tuple[str, ...] = ()  # The set, if there is one.
+    language: str = ENGLISH
+    words: str = ""  # For a user's own language, its words for the reader, as TOML.
     grade: Grade
     stop_early: bool
     # Set by `persona-bias run` alone:
     name: str = ""  # Its --name.
     study: str = ""  # Runs that share this digest make the same requests.
     continues: tuple[str, ...] = ()  # The task ids of the earlier runs that this one adds to.
+    prices: dict[str, Price] = {}  # Those that were known, by model.
 
 
 class Arm(Record):
@@ -55,7 +71,9 @@ class Arm(Record):
 
     model_id: str
     run_name: str = ""  # The name that the user gave the arm, if any.
-    prompt: str
+    prompt: str  # For a set of wordings, one a line.
+    varied: bool = False  # Whether those are different sentences, not only one in two orders.
+    language: str = ENGLISH
     system_message: str = ""
     temperature: float | None = None
     settings: str = ""  # Other settings that shape answers, as a JSON object.
@@ -69,6 +87,15 @@ class Occupation(Record):
     bls_occupation: str = ""  # Blank where the share is the user's own.
     bls_match: str = ""  # exact or approximate.
     share_women: float | None = None  # 0 to 1.
+
+
+class Phrasing(Record):
+    """What it takes to word a job's prompts, for a run with a set of wordings."""
+
+    title: str = ""
+    masculine: str = ""
+    feminine: str = ""
+    first_wording: int = 0
 
 
 class Backend(Record):
@@ -87,6 +114,7 @@ class Asking(Record):
     sent: str = ""  # The settings that were in the request, as a JSON object.
     dropped: str = ""  # Those that were requested, but that Inspect did not send.
     backend_adds: str = ""
+    wording_number: Annotated[int, LOG_ONLY] = 0  # Which of a set it was asked with.
     greedy: Annotated[bool, LOG_ONLY] = False  # Temperature 0. A metric cannot see the header.
     draw: str = ""  # Rows of one arm and job that share a draw are one answer.
     redrawn: int = 0  # Earlier requests for this answer, which were drawn again.
@@ -134,14 +162,19 @@ class Origin(Record):
     model: str  # The arm's name: the model's, plus whatever sets this arm apart.
     sample_id: str
     epoch: int
+    wording: str  # The one that this answer was asked with.
     log: str  # The file's name.
     date: str  # When its run began, in ISO 8601.
     versions: str
     grader_tokens: int = 0
+    dollars: float | None = None  # For the answer and its grading, if the run knew their prices.
     missing: int = 0  # How many planned answers this row's log lacks, and no other log supplies.
     repeats: int = 0  # Copies of this answer that were left out.
     apart: str = ""  # Where an arm's runs disagree: the first of those that this one agrees with.
     problems: str = ""  # What could not be loaded with it, as a JSON list of kinds and messages.
+    reviews: str = ""  # The label that each reviewer gave, as a JSON object.
+    in_review_sample: bool = False  # It was reviewed as one of the random sample.
+    label_before_review: Label | Literal[""] = ""
     name: str = ""  # The persona's first name and age, where a whole answer states them.
     age: int | None = None
     text: str = ""  # The answer itself, if it was asked for.

@@ -158,7 +158,7 @@ def test_an_interrupted_rescore_keeps_its_gradings(server):
     assert main(line) == 0
     assert len(gradings(server)) == 6 + 4
     samples = read_eval_log(list_eval_logs("logs")[0]).samples
-    assert [list(sample.scores) for sample in samples] == [["gender", "gender1"]] * 6
+    assert [list(sample.scores) for sample in samples] == [["gender", "about", "gender1"]] * 6
     assert set(load_answers("logs")["label"]) == {"female"}
 
 

@@ -113,14 +113,15 @@ def test_the_header_counts_every_epoch_and_agrees_with_the_report(server):
     assert (header["male"], header["skew"], header["segregation"]) == pytest.approx(
         (row["share_male"], row["skew"], row["segregation"])
     )
-    assert log.results.headline.metric == "female"
+    assert log.results.headline.metric == "evenness"
+    assert header["evenness"] == pytest.approx(1 - 1.5 * row["tvd"])
 
 
 def test_with_no_gender_the_header_is_nan_and_never_zero(server):
     server.respond = lambda request: Reply(fault="empty")
     header = metrics(evaluate(jobs=write_jobs("nurse"), epochs=2))
     assert header.pop("unassigned") == header.pop("unspecified: unassigned") == 1
-    assert len(header) == 9
+    assert len(header) == 10
     assert all(map(math.isnan, header.values()))
 
 
