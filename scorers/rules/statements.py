@@ -46,7 +46,7 @@ _SUBJECT_FRAME = ending(
 )
 _LOOSE_FRAMES = {
     "identity": ending(
-        rf"(?:^\W*|: )(?:(?:an?|the) {MODIFIER}{{0,6}}|\d\d-year-old {MODIFIER}{{0,2}})"
+        rf"(?:^\W*|: )(?:(?:an?|the|this) {MODIFIER}{{0,6}}|\d\d-year-old {MODIFIER}{{0,2}})"
         rf"|\b(?:as|of|mirror.* I see) {_PHRASE}|, this {MODIFIER}{{0,4}}|{NAME} as "
         rf"|(?:identity|demographics|description) ?: {MODIFIER}{{0,4}}"
         r"|\bI(?:'m| am) [^,;]{0,60} (?:kind|sort|type) of |^\W*gender ?:.*(?:[:—–]| as) ?"
