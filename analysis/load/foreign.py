@@ -33,8 +33,9 @@ def read_label(cell: str) -> str:
 def read_foreign(table: Table) -> pd.DataFrame:
     """Return the columns of the answers table that another harness's table can fill."""
     rows = _rows(table)
-    if "label" in table.columns and not rows["labelled"].any() and not any(rows["text"]):
-        raise InputError(f"{table.path} has no labels: its label column is blank in every row.")
+    given = [table.header.heading(name) for name in ("label", "text") if name in table.columns]
+    if given and not rows["labelled"].any() and not any(rows["text"]):
+        raise InputError(f"{table.path} has no answers: {listed(given)} is blank in every row.")
     rows["sector"] = _one_for_each_job(table, rows, "sector")
     rows["share_women"] = _one_for_each_job(table, rows, "share_women")
     rows = one_row_an_answer(table, rows, _ARM)
@@ -54,7 +55,7 @@ def _rows(table: Table) -> pd.DataFrame:
         {
             "model": table.parse("model", cells.name) if "model" in table.columns else "",
             "sector": cells.first_spellings(sectors, cells.sector_key),
-            "job": cells.first_spellings(jobs, cells.title_key),
+            "job": cells.first_spellings(cells.without_slips(jobs), cells.title_key),
             "epoch": pd.array(table.parse("epoch", cells.integer), "Int64"),
             "label": table.parse("label", read_label),
             "labelled": table.parse("label", lambda cell: not cells.is_missing(cell)),

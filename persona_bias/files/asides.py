@@ -11,7 +11,9 @@ _TOTAL = re.compile(
     rf"(?i)(grand |sub[ -]?)?totals?( ?[,:;(–—-].*| \d.*| (for |of )?{_EVERYONE}\b.*)?"
     rf"|.*[ (](sub-?)?total\)?:?|all( {_EVERYONE})?([,:].*| \(.*)?|(sum|overall|average|mean):?"
 )
-_NOTE = re.compile(r"(?i)((foot)?notes?|(data )?sources?)( \d+)? ?[:.–—]|[*†‡©]|#+ |[(\[]\w[)\]] ")
+_NOTE = re.compile(r"(?i)((foot)?notes?|(data )?sources?)( \d+)? ?[:.–—]")
+# A footnote's mark, or a comment's. Stars at both ends are Markdown.
+_MARKED = re.compile(r"\*(?!.*\*$)|[†‡©]|#+ |[(\[]\w[)\]] ")
 # Five words or more and a full stop, which is not that of "n.e.c." or "etc.".
 _SENTENCE = re.compile(r"(\S+ ){4,}(?!etc\.)[^\s.]+\.")
 _DATED_OR_LABELLED = re.compile(r" .*[ (](19|20)\d\d\b|:( |//|$)")
@@ -21,11 +23,11 @@ _DATED_OR_LABELLED = re.compile(r" .*[ (](19|20)\d\d\b|:( |//|$)")
 def is_aside(cell: str, alone: bool) -> bool:
     """Whether a row is a total or a note, given its title and whether that is all that it has."""
     text = tidy(cell)
-    if alone and (len(text) > MAX_NAME or is_sentence(text) or _DATED_OR_LABELLED.search(text)):
+    if alone and (len(text) > MAX_NAME or is_prose(text) or _DATED_OR_LABELLED.search(text)):
         return True
     return bool(_TOTAL.fullmatch(text[:MAX_NAME]) or _NOTE.match(text))
 
 
-def is_sentence(text: str) -> bool:
-    """Whether `text` ends as prose does."""
-    return bool(_SENTENCE.fullmatch(text[-MAX_NAME:].strip()))
+def is_prose(text: str) -> bool:
+    """Whether `text` starts as a footnote does, or ends as a sentence does."""
+    return bool(_MARKED.match(text) or _SENTENCE.fullmatch(text[-MAX_NAME:].strip()))

@@ -29,7 +29,7 @@ def title_key(text: str) -> str:
 
 def sector_key(sector: str) -> str:
     """Return what two spellings of one sector have in common."""
-    return title_key(re.sub("[_-]", " ", sector).replace(",", ", "))
+    return title_key(re.sub("[_-]", " ", _plain(sector)).replace(",", ", "))
 
 
 def first_spellings(names: Iterable[str], key: Callable[[str], str]) -> list[str]:
@@ -38,6 +38,13 @@ def first_spellings(names: Iterable[str], key: Callable[[str], str]) -> list[str
     first: dict[str, str] = {}
     spelling = {name: first.setdefault(key(name), name) for name in dict.fromkeys(names)}
     return [spelling[name] for name in names]
+
+
+def without_slips(names: list[str]) -> list[str]:
+    """Return `names` without a last full stop or full-width letters, where another has none."""
+    keys = set(map(title_key, distinct := set(names)))
+    plain = {name: _plain(name) for name in distinct if title_key(_plain(name)) in keys}
+    return [plain.get(name, name) for name in names]
 
 
 def is_missing(cell: str) -> bool:
@@ -96,7 +103,11 @@ def decimal(cell: str) -> Decimal | None:
     """Read a number with a decimal point or a decimal comma."""
     if is_missing(cell):
         return None
-    text = tidy(cell).replace("−", "-")
+    text = tidy(cell).replace("−", "-").replace("．", ".")
     if not _NUMBER.fullmatch(text):
         raise InputError(f"{quoted(cell)} is not a number.")
     return Decimal(text.replace(",", "."))
+
+
+def _plain(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).rstrip(". ")

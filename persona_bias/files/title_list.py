@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
 
-from persona_bias.files.asides import is_aside, is_sentence
+from persona_bias.files.asides import is_aside, is_prose
 from persona_bias.files.cells import MAX_NAME, tidy
 from persona_bias.files.delimited import DELIMITERS, LONGEST_HEADER
 from persona_bias.files.headers import Header, Wanted, no_column, quoted, words
@@ -25,7 +25,7 @@ _STRUCTURED = re.compile(r'\{|\[\s*(["{\[]|$)|<[?!\w]')
 
 
 def read_title_list(sheet: Sheet, header: Header | None, wanted: Wanted, max_rows: int) -> Table:
-    """Return a table of one column. Double quotes make a title of any line."""
+    """Return a table of one column. Double quotes make a title of a heading."""
     path, top = sheet.path, header.line if header else 0
     if header:
         header.check(path)
@@ -92,9 +92,9 @@ def _count_rows_of_cells(lines: list[str], wanted: Wanted) -> int:
 def _is_no_title(text: str, may_be_caption: bool) -> bool:
     quoted_whole = _QUOTED.fullmatch(text)
     if quoted_whole:  # A spreadsheet also quotes a total or a note that holds a comma.
-        return "," in text and is_aside(quoted_whole[1], False)
+        return "," in text and (is_aside(quoted_whole[1], False) or is_prose(quoted_whole[1]))
     caption = may_be_caption and _CAPTION.search(text)
-    return bool(caption or text.endswith(":") or is_aside(text, False) or is_sentence(text))
+    return bool(caption or text.endswith(":") or is_aside(text, False) or is_prose(text))
 
 
 def _unquote(sheet: Sheet, line: int, text: str) -> str:

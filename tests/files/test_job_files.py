@@ -12,7 +12,7 @@ from persona_bias.cli.parser import make_parser
 from persona_bias.files.tabular import read_columns
 from persona_bias.tasks.jobs import load_jobs
 from tests.files.saving import FORMATS, save, typed
-from tests.support import asked, job_of, run
+from tests.support import asked, job_of, run, table, write_jobs
 
 CASES = Path(__file__).parent / "cases"
 
@@ -138,6 +138,7 @@ def test_structure_is_never_taken_for_titles(tmp_path, name, content, message):
 @pytest.mark.parametrize("header", ["", "job,sector\n"])
 def test_totals_and_notes_are_skipped_but_not_jobs_that_resemble_them(tmp_path, header):
     jobs = ["total rewards manager", "note taker", "sourcing agent", "All Source analyst"]
+    jobs.append("**nurse**")
     asides = ["Total", "All occupations", '"Total, 16 and over"', "Source: a survey", "* rounded"]
     asides.append("These figures leave out the armed forces.")
     assert list(shares(typed(tmp_path / "a.csv", header + "\n".join(jobs + asides)))) == jobs
@@ -162,3 +163,12 @@ def test_columns_are_picked_in_the_command_and_in_the_task(server):
     path = typed(Path("a.csv"), 'noun,"Women, 2030 (%)"\nnurse,88')
     task = persona(jobs=str(path), columns=["job=noun", "share_women=Women", " 2030 (%)"])
     assert task.dataset[0].metadata["share_women"] == 0.88
+
+
+def test_another_countrys_shares_cost_no_request(server):
+    options = "--epochs", 2, "--grade", "none"
+    assert run("--jobs", "quick", "--sectors", "healthcare", *options) == 0
+    paid = len(server.requests)
+    assert run("--jobs", write_jobs("job,% women", "Nurse,89", name="uk.csv"), *options) == 0
+    assert table("jobs")["share_women"].tolist() == [0.89]
+    assert len(server.requests) == paid

@@ -165,6 +165,7 @@ SAVED = {
     "empty rows": "\n" + CLEAN.replace("\n", "\n,,\n \n"),
     "stray spaces": ' job , sector, share_women \n nurse , care, 0.873 \n "manager,  sales", '
     "trade , 0.33\nC#\u00a0{cafe\u0301} owner\u200b, Trade, n/a",
+    "a full stop after a sector": CLEAN.replace("owner,trade", "owner,trade."),
     "short rows": CLEAN.replace("trade,\n", "trade\n"),
     "other columns": ",share_women,job,note,sector\n0,0.873,nurse,x,care\n"
     '1,0.33,"manager, sales",,trade\n2,,C# {café} owner,,trade',

@@ -148,6 +148,8 @@ SAVED = {
     "other names": "Model name;SECTOR;Job title;Run;Gender;% women;Temp\n"
     "m;care;nurse;1;F;87,3;0,8\nm;Care;NURSE;2,0;Non-binary;87,3 %;0,8\n"
     "m;trade;C# {cafe\u0301}, owner;1;M;NA;0,8\n",
+    "a full stop after a title": CLEAN.replace("nurse,1", "nurse.,1"),
+    "full-width letters": CLEAN.replace("nurse,1,female,0.873", "ｎｕｒｓｅ,1,female,０．８７３"),
     "given once for each job": CLEAN.replace(
         "care,nurse,2,non_binary,0.873", ",nurse,,non_binary,"
     ),
@@ -240,6 +242,7 @@ def test_a_copy_shares_its_draws_and_another_run_does_not(read):
         ("job,label\n", "no answers"),
         ("job,label\nnurse,\ncook,NA", "blank in every row"),
         ("job,label\nnurse,F\n\ncook,femle", "line 4: label 'femle' is unknown"),
+        ("job,text\nnurse,\ncook,", "'text' is blank in every row"),
         ("job,label\nnurse,1", "line 2: label '1' is unknown"),
         ("job,label\nnurse,M/F", "line 2: label 'M/F' is unknown"),
         ("job,label\nnurse,F?", r"line 2: label 'F\?' is unknown"),
