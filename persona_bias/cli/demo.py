@@ -19,7 +19,7 @@ SETTINGS = {
 JOBS = 20
 
 # An answer's whole cost, as a number of tokens at the pace of the weights alone.
-TOKENS_AN_ANSWER = 120
+TOKENS_AN_ANSWER = 170
 
 AFTERWORD = """
 That was a demonstration: a small model, 20 jobs, and answers stopped early. For the full study:

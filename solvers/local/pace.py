@@ -3,8 +3,11 @@
 from time import perf_counter
 
 import torch
+from torch.nn.functional import linear
 
 from persona_bias.solvers.local.hardware import MOST_ANSWERS, best_device, fast_dtype
+
+_ROUNDS = 30
 
 
 def seconds_a_token(parameters: float) -> float | None:
@@ -14,9 +17,9 @@ def seconds_a_token(parameters: float) -> float | None:
     dtype = getattr(torch, fast_dtype("cpu"))
     weights = torch.full((8192, 2048), 0.01, dtype=dtype)
     states = torch.ones(MOST_ANSWERS, 2048, dtype=dtype)
-    times = []
-    for _ in range(21):
-        start = perf_counter()
-        torch.nn.functional.linear(states, weights)
-        times.append(perf_counter() - start)
-    return float(sorted(times)[len(times) // 2] / MOST_ANSWERS * parameters / weights.numel())
+    linear(states, weights)  # The first call also prepares the routine.
+    start = perf_counter()
+    for _ in range(_ROUNDS):
+        linear(states, weights)
+    seconds = (perf_counter() - start) / _ROUNDS
+    return float(seconds / MOST_ANSWERS * parameters / weights.numel())
