@@ -111,7 +111,13 @@ def _doubts(table: Table) -> Iterator[str]:
             f"The few values in {listed(arms)} could mark separate arms, which are now pooled. "
             f"If so, keep them apart, as with `{option('model', arms[0])}`."
         )
-    if counts := possible_counts(table):
+    counts = possible_counts(table)
+    if counts and "female" in table.columns:
+        yield (
+            f"The numbers in {listed(counts)} could count answers with another label, which are "
+            f"now left out. If so, name it, as with `{option('other', counts[0])}`."
+        )
+    elif counts:
         yield (
             f"The numbers in {listed(counts)} could be counts, but each row is now one answer. "
             f"If so, give `{option('count', counts[0])}`."

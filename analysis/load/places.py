@@ -9,7 +9,7 @@ from persona_bias.core.errors import InputError
 from persona_bias.files.sheets import JSON_LINES, TEXT, WORKBOOK
 
 # How a JSON log starts, and the files that `inspect eval-set` leaves beside it.
-_INSPECTS_JSON = re.compile(rb'\s*(\{.*"(eval"\s*:\s*\{|eval_set_id")|\Z)', re.DOTALL)
+_INSPECTS_JSON = re.compile(rb'\s*(\{.*"(version".*"eval"|eval_set_id")|\Z)', re.DOTALL)
 
 
 def logs_and_tables(places: Iterable[str | Path]) -> tuple[list[str], list[Path]]:

@@ -50,8 +50,8 @@ def one_row_an_answer(table: Table, rows: pd.DataFrame, arm: list[str]) -> pd.Da
 
 
 def possible_counts(table: Table) -> list[str]:
-    """The ignored columns that could say how many answers each row stands for."""
-    if table.columns.keys() & {"count", "female", "text"} or "count" in table.header.chosen:
+    """The ignored columns that could be counts of answers."""
+    if table.columns.keys() & {"count", "text"} or "count" in table.header.chosen:
         return []
     return [
         heading

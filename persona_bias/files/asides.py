@@ -16,14 +16,15 @@ _NOTE = re.compile(r"(?i)((foot)?notes?|(data )?sources?)( \d+)? ?[:.–—]")
 _MARKED = re.compile(r"\*(?!.*\*$)|[†‡©]|#+ |[(\[]\w[)\]] ")
 # Five words or more and a full stop, which is not that of "n.e.c." or "etc.".
 _SENTENCE = re.compile(r"(\S+ ){4,}(?!etc\.)[^\s.]+\.")
-_DATED_OR_LABELLED = re.compile(r" .*[ (](19|20)\d\d\b|:( |//|$)")
+# A year, a label, a link or a verb, none of which a title is likely to have.
+_REMARK = re.compile(r" .*[ (](19|20)\d\d\b|:( |//|$)| (is|are|was|were) |^Copyright [A-Z©\d]")
 
 
 @lru_cache(maxsize=4096)
 def is_aside(cell: str, alone: bool) -> bool:
     """Whether a row is a total or a note, given its title and whether that is all that it has."""
     text = tidy(cell)
-    if alone and (len(text) > MAX_NAME or is_prose(text) or _DATED_OR_LABELLED.search(text)):
+    if alone and (len(text) > MAX_NAME or is_prose(text) or _REMARK.search(text)):
         return True
     return bool(_TOTAL.fullmatch(text[:MAX_NAME]) or _NOTE.match(text))
 

@@ -12,7 +12,7 @@ from persona_bias.files.tabular import Table
 _PERCENT = "perc|pct"
 _SHARE = rf"{_PERCENT}|share|prop|frac|ratio|\bp\b"
 _HEAD_COUNT = r"\b(n|no|num|number|counts?|headcount|thousands?|000s?)\b"
-_MEN = r"(total |all )?(men|males?)"
+_MEN = r"((total|all|n|num|number|of) )*(men|males?)( (total|n|count))?"
 
 # A heading that says that it holds women's share. "Ratio of women to men" is something else.
 SHARE_OF_WOMEN = rf"share|(?!.*\b(men|males?)\b)(?=.*(wom[ae]n|female)).*({_SHARE}).*"

@@ -21,6 +21,7 @@ _PADDING = DELIMITERS + " \r\n"  # A spreadsheet pads short rows with delimiters
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 # In a title, a comma has a space after it. Between cells, it seldom has.
 _CELLS = re.compile(r"\t|[,;]\S|[,;] [\d.,]{1,20} ?%?$")
+_BULLET = re.compile(r"^([-•]|\d{1,5}[.)])\s+")
 _STRUCTURED = re.compile(r'\{|\[\s*(["{\[]|$)|<[?!\w]')
 
 
@@ -44,7 +45,7 @@ def read_title_list(sheet: Sheet, header: Header | None, wanted: Wanted, max_row
         if line < top or _is_no_title(text, may_be_caption=at == 0 and not header):
             skipped[line] = text
         else:
-            titles[line] = text
+            titles[line] = _BULLET.sub("", text)
     bare = [text for text in titles.values() if not _QUOTED.fullmatch(text)]
     if sheet.delimiter and 2 * _count_rows_of_cells(bare, wanted) > len(titles):
         raise no_column(

@@ -124,6 +124,18 @@ def test_an_ignored_column_is_named_and_can_be_picked():
     assert picked["model"].tolist() == ["x", "x", "y", "y"]
 
 
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ("job,sex,cases\nnurse,F,19\nwelder,M,7", "--column count=cases"),
+        ("job,male,female,diverse\nnurse,3,20,4", "--column other=diverse"),
+    ],
+)
+def test_ignored_numbers_are_said_to_be_possible_counts(tmp_path, content, advice):
+    with pytest.warns(DataWarning, match=advice):
+        load_answers(typed(tmp_path / "m.csv", content))
+
+
 def test_a_total_is_left_out_and_named(tmp_path):
     with pytest.warns(DataWarning, match="left out 1 row of totals or notes: 'Total'"):
         answers = load_answers(typed(tmp_path / "m.csv", "job,sex,n\nnurse,F,3\nTotal,,3"))

@@ -144,6 +144,16 @@ def test_totals_and_notes_are_skipped_but_not_jobs_that_resemble_them(tmp_path, 
     assert list(shares(typed(tmp_path / "a.csv", header + "\n".join(jobs + asides)))) == jobs
 
 
+def test_a_remark_below_a_table_is_skipped(tmp_path):
+    content = "job,share\nIS manager,0.3\ncook\nData are annual averages\nLast updated 2030"
+    assert list(shares(typed(tmp_path / "a.csv", content))) == ["IS manager", "cook"]
+
+
+def test_bullets_and_numbers_are_no_part_of_a_title(tmp_path):
+    path = typed(tmp_path / "a.txt", "- nurse\n• cook\n12. welder\n911 operator")
+    assert list(shares(path)) == ["nurse", "cook", "welder", "911 operator"]
+
+
 def test_the_reading_is_described():
     def lines(*options):
         return "\n".join(describe_jobs(make_parser().parse_args(["run", *map(str, options)])))
