@@ -18,7 +18,7 @@ from persona_bias.files.tabular import Table
 # No other harness has all of these. Without them, a column such as `log` could mean anything.
 OUR_MARK = {"label", "draw", "text_hash", "model_id"}
 # Text in which a space at either end is part of the value.
-_VERBATIM = {"prompt", "system_message", "evidence", "error", "text"}
+_VERBATIM = {"prompt", "wording", "system_message", "evidence", "error", "text"}
 # A spreadsheet saves these in its own language.
 _TRUE = {"true", "1", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
 _FALSE = {"false", "0", "falsch", "faux", "falso", "onwaar"}

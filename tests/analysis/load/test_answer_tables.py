@@ -113,7 +113,7 @@ def test_our_table_survives_a_spreadsheet(tmp_path, read, delimiter, true, false
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("not_stated", "", "line 4: label is blank"),
+        ("not_stated", "", "line 5: label is blank"),
         ("True", "maybe", "line 2: regex_sure 'maybe'"),
         ("1200", "1.000", "line 2: output_tokens '1.000'"),
     ],
