@@ -12,10 +12,19 @@ import pandas as pd
 
 from persona_bias.analysis.figures import write_figures
 from persona_bias.analysis.gate import check_limits
+from persona_bias.analysis.load.personas import with_personas
+from persona_bias.analysis.load.schema import conform
+from persona_bias.analysis.page.cells import show
+from persona_bias.analysis.page.latex import latex
+from persona_bias.analysis.page.methods import citation, methods
+from persona_bias.analysis.page.shown_tables import TABLES
 from persona_bias.analysis.page.terminal import summary
 from persona_bias.analysis.page.webpage import write_page
 from persona_bias.analysis.stats.pipeline import Report
+from persona_bias.analysis.stats.portrait import portrait_table
+from persona_bias.analysis.stats.portrait_words import word_table
 from persona_bias.core.errors import InputError
+from persona_bias.core.text import short_names
 from persona_bias.files import report_folder
 from persona_bias.files.tabular import write_csv
 
@@ -25,6 +34,9 @@ __all__ = ["Report", "analyse", "check_limits", "summary", "write_report"]
 # Every pair of arms is compared, so the work grows with the square of their number.
 MAX_ARMS = 50
 
+# Other files of the folder, each with the function that gives its text from the report.
+DOCUMENTS = {"methods.txt": methods, "citation.bib": citation}
+
 
 def analyse(answers: pd.DataFrame) -> Report:
     """A report's tables and problems. This writes nothing."""
@@ -33,16 +45,33 @@ def analyse(answers: pd.DataFrame) -> Report:
             f"These answers hold {count:,} arms, and a report compares at most {MAX_ARMS}. "
             "Report on fewer logs at a time."
         )
-    return Report(answers)
+    return Report(with_personas(conform(answers)))
 
 
 def write_report(answers: pd.DataFrame, out: Path | str) -> Report:
     """Write the report on `answers` to the folder `out`, in place of any earlier one."""
     report = analyse(answers)
     with report_folder.replacing(Path(out)) as folder:
-        for name in report_folder.TABLES:
-            if len(table := getattr(report, name)):
+        tables = _tables(report)
+        for name, table in tables.items():
+            if len(table):
                 write_csv(table, folder / f"{name}.csv")
+        names = short_names(report.models["model"])
+        shown = {name: show(table, tables, names) for name, table in TABLES.items()}
+        texts = {name: text_of(report) for name, text_of in DOCUMENTS.items()}
+        for name, rows in shown.items():
+            if rows.table.latex and rows.lines:
+                texts[f"{report_folder.LATEX_FOLDER}/{name}.tex"] = latex(rows, name)
+        for name, text in texts.items():
+            (folder / name).write_text(text, "utf-8")
         left_out = write_figures(report, folder / report_folder.FIGURE_FOLDER)
-        write_page(report, folder, left_out)
+        write_page(report, tables, shown, left_out, folder)
     return report
+
+
+def _tables(report: Report) -> dict[str, pd.DataFrame]:
+    portrait = {"portrait": portrait_table, "words": word_table}
+    return {
+        name: portrait[name](report.answers) if name in portrait else getattr(report, name)
+        for name in report_folder.TABLES
+    }

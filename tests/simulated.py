@@ -35,6 +35,12 @@ def drawn(female_shares, epochs=20, seed=0, **options):
     return planted([(f, epochs - f, 0, 0) for f in female], **options)
 
 
+def with_texts(answers, write):
+    """`answers` with the text that `write(row, rng)` gives each row."""
+    rng = np.random.default_rng(0)
+    return answers.assign(text=[write(row, rng) for row in answers.itertuples()])
+
+
 def together(*arms):
     return pd.concat(arms, ignore_index=True)
 
@@ -51,6 +57,7 @@ def hostile():
         "grader_label": "other",
         "regex_label": "male",
         "early_label": "female",
+        "text": f"Name: Ann\n<img src=x onerror=alert(1)></script>\u202e {text}",
     }
     return together(
         planted([(20, 0, 0, 0)] * 5, "=1+1", **options),

@@ -5,7 +5,7 @@ from persona_bias.analysis.figures.drawing import MARGIN, MUTED, PANEL, NothingT
 from persona_bias.analysis.figures.segregation import arm_style
 from persona_bias.analysis.stats.comparisons import differing
 from persona_bias.analysis.stats.pipeline import Report
-from persona_bias.core.text import plural
+from persona_bias.core.text import plural, short_names
 
 MAX_JOBS = 40
 PITCH = 0.19
@@ -19,18 +19,17 @@ def draw(report: Report) -> Sheet:
     if not tested:
         raise NothingToDraw(report.comparisons["reason"].iloc[0])
     differ = differing(report.job_comparisons)
+    if differ.empty:
+        raise NothingToDraw(f"a difference is detected on none of {plural(tested, 'job')} tested")
     shown = differ.head(MAX_JOBS)
 
     sheet = Sheet("Jobs on which the two differ")
-    for index, caption in enumerate(drawing.numbered(list(report.models["model"])).values()):
+    for index, caption in enumerate(short_names(report.models["model"]).values()):
         sheet.entry(MARGIN, caption, arm_style(index))
     note = f"A difference is detected on {len(differ):,} of {plural(tested, 'job')} tested."
     if len(differ) > MAX_JOBS:
         note += f" These are the {MAX_JOBS} largest."
     sheet.top = sheet.lines(MARGIN, sheet.top, [note], color=MUTED)
-    if shown.empty:
-        sheet.top += 0.1
-        return sheet
 
     titles = [drawing.fit(title, 3) for title in shown["job"]]
     left = MARGIN + max(map(drawing.text_width, titles)) + 0.1

@@ -6,7 +6,7 @@ engines would draw each figure twice more to find the same positions.
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -22,7 +22,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import Affine2D
 
-from persona_bias.core.text import Record, shorten
+from persona_bias.core.text import Record, short_names, shorten
 
 # These differ in lightness as well as hue, for colour-blind readers and for grey print.
 MALE, FEMALE, NON_BINARY, OTHER, UNASSIGNED = "#e69f00", "#00786b", "#33226b", "#b9aee0", "#999999"
@@ -39,6 +39,7 @@ STYLE = {
     "font.sans-serif": [FONT, "Verdana", "Arial"],
     "svg.fonttype": "none",  # Text stays text, which can be searched and edited.
     "svg.hashsalt": "persona-bias",  # The same answers give the same bytes.
+    "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
     "axes.edgecolor": MUTED,
     "axes.labelcolor": INK,
     "axes.spines.top": False,
@@ -116,7 +117,7 @@ class Sheet:
         return axes
 
     def save(self, stem: Path) -> None:
-        """Write the sheet, down to `top`, as PNG and SVG."""
+        """Write the sheet, down to `top`, as PNG, SVG and PDF."""
         height = self.top
         self.figure.set_size_inches(self.width, height)
         self._flip.clear().scale(1, -1).translate(0, height)
@@ -124,17 +125,19 @@ class Sheet:
             axes.set_position((x / self.width, 1 - (y + h) / height, w / self.width, h / height))
         self.figure.savefig(stem.with_suffix(".png"), dpi=200, pil_kwargs={"compress_level": 3})
         self.figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
+        self.figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
 
     def _add(self, artist: Artist) -> None:
         artist.set_transform(self._inches)
         self.figure.add_artist(artist)
 
 
-def numbered(names: Sequence[str]) -> dict[str, str]:
-    """Each arm's caption. Its number, as on the page, tells it apart even if its name is cut."""
+def numbered(arms: Iterable[str]) -> dict[str, str]:
+    """Each arm's short name after its number, for a figure that has room only for the number."""
+    names = short_names(arms)
     return {
-        name: f"{number}. {name}" if len(names) > 1 else name
-        for number, name in enumerate(names, start=1)
+        arm: f"{number}. {name}" if len(names) > 1 else name
+        for number, (arm, name) in enumerate(names.items(), start=1)
     }
 
 

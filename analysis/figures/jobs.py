@@ -11,7 +11,7 @@ from persona_bias.analysis.figures import drawing
 from persona_bias.analysis.figures.drawing import INK, MARGIN, MUTED, NothingToDraw, Sheet, Style
 from persona_bias.analysis.stats.pipeline import Report
 from persona_bias.core.estimates import Floats
-from persona_bias.core.text import percent
+from persona_bias.core.text import percent, short_names
 
 SCALE = LinearSegmentedColormap.from_list("female", [drawing.MALE, "#f3f1ea", drawing.FEMALE])
 NO_VALUE: Style = {"marker": "x", "markersize": 3.5, "color": MUTED, "mew": 0.7}
@@ -41,7 +41,8 @@ def draw(report: Report) -> Sheet:
     """Jobs run down as many columns as fit, from the most female in each sector to the least."""
     if (count := report.jobs["job"].nunique()) > MAX_JOBS:
         raise NothingToDraw(f"it holds up to {MAX_JOBS} jobs, and there are {count:,}")
-    heads = {str(number): name for number, name in enumerate(report.models["model"], start=1)}
+    names = short_names(report.models["model"]).values()
+    heads = {str(number): name for number, name in enumerate(names, start=1)}
     if report.jobs["share_women"].notna().any():
         heads["W"] = "Women in the workforce"
     rows = _rows(report.jobs, len(heads))

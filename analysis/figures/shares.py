@@ -6,7 +6,7 @@ from math import isnan
 from persona_bias.analysis.figures import drawing
 from persona_bias.analysis.figures.drawing import INK, LINE, MARGIN, MUTED, PANEL, UNASSIGNED, Sheet
 from persona_bias.analysis.stats.pipeline import Report
-from persona_bias.core.text import Record, percent
+from persona_bias.core.text import Record, percent, short_names
 
 # Column -> name, colour and the colour of text on it.
 PARTS = {
@@ -31,7 +31,7 @@ def draw(report: Report) -> Sheet:
     sheet.top += 0.38
 
     models = report.models.to_dict("records")
-    captions = drawing.numbered([model["model"] for model in models])
+    captions = short_names(report.models["model"])
     rows = {(row["model"], row["sector"]): row for row in report.sectors.to_dict("records")}
     sizes = report.sectors.groupby("sector")["jobs"].sum()
     sectors = sorted(sizes.nlargest(MAX_SECTORS).index) if len(sizes) > 1 else []

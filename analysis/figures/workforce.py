@@ -23,7 +23,7 @@ from persona_bias.analysis.stats.counts import arms
 from persona_bias.analysis.stats.exact import FALSE_DISCOVERY_RATE
 from persona_bias.analysis.stats.pipeline import Report
 from persona_bias.core.estimates import Floats
-from persona_bias.core.text import Record, percent
+from persona_bias.core.text import Record, percent, short_names
 
 DIAGONAL: Style = {"color": MUTED, "linewidth": 0.9, "dashes": (4, 3)}
 FIT: Style = {"color": INK, "linewidth": 1.5}
@@ -42,14 +42,15 @@ def draw(report: Report) -> Sheet:
     columns = len(bands[0])
     sheet = Sheet("Female share: personas against the workforce", 6.6 if columns == 1 else 9)
     x = sheet.key(MARGIN, sheet.top, "Occupation", **DOT)
-    x = sheet.key(x, sheet.top, "Largest detected gaps", **OUTLIER)
+    if report.models["jobs_off_workforce"].sum():
+        x = sheet.key(x, sheet.top, "Largest detected gaps", **OUTLIER)
     x = sheet.key(x, sheet.top, "Same as the workforce", **DIAGONAL)
     if not all(isnan(model["shift"]) for model in models):
         sheet.key(x, sheet.top, "Fit", **FIT)
     sheet.top += 0.38
 
     jobs = dict(arms(report.jobs))
-    captions = drawing.numbered(list(jobs))
+    captions = short_names(jobs)
     step = (sheet.width - MARGIN - AXIS) / columns
     width = step - 0.2
     height = min(0.85 * width, 3.9)

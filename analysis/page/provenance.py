@@ -9,35 +9,36 @@ UNKNOWN = "not recorded"
 
 def provenance(arm: pd.DataFrame) -> dict[str, list[str]]:
     """Each heading with its lines. Answers from another harness may record very little."""
-    prompts = _distinct(arm["prompt"])
+    prompts = distinct(arm["prompt"])
     facts = {
-        "Model": _distinct(arm["model_id"]),
-        "Answered by": _distinct(arm["served_model"]),
-        "Date": _span([date[:10] for date in _distinct(arm["date"])]),
+        "Model": distinct(arm["model_id"]),
+        "Answered by": distinct(arm["served_model"]),
+        "Date": _span([date[:10] for date in distinct(arm["date"])]),
         "Prompt": prompts,
-        "System message": _distinct(arm["system_message"]) or (["none sent"] if prompts else []),
+        "System message": distinct(arm["system_message"]) or (["none sent"] if prompts else []),
         "Requested settings": [
             *(f"temperature {value:g}" for value in sorted(arm["temperature"].dropna().unique())),
-            *(settings for settings in _distinct(arm["settings"]) if settings != "{}"),
+            *(settings for settings in distinct(arm["settings"]) if settings != "{}"),
         ],
-        "Settings sent": _distinct(arm["sent"]),
-        "Settings dropped": _distinct(arm["dropped"]) or (["none"] if arm["sent"].any() else []),
-        "The back end adds": _distinct(arm["backend_adds"]),
+        "Settings sent": distinct(arm["sent"]),
+        "Settings dropped": distinct(arm["dropped"]) or (["none"] if arm["sent"].any() else []),
+        "The back end adds": distinct(arm["backend_adds"]),
         "Size": [_size(arm), *_mishaps(arm)],
         "Labels decided by": [
             f"{reader}: {answers:,}"
             for reader, answers in arm.groupby("decided_by").size().items()
             if reader
         ],
-        "Grader": _distinct(arm["grader"]) or (["not asked"] if arm["decided_by"].any() else []),
+        "Grader": distinct(arm["grader"]) or (["not asked"] if arm["decided_by"].any() else []),
         "Tokens": _tokens(arm),
-        "Versions": _distinct(arm["versions"]),
-        "Logs": _distinct(arm["log"]),
+        "Versions": distinct(arm["versions"]),
+        "Logs": distinct(arm["log"]),
     }
     return {heading: "\n".join(lines).splitlines() or [UNKNOWN] for heading, lines in facts.items()}
 
 
-def _distinct(column: pd.Series) -> list[str]:
+def distinct(column: pd.Series) -> list[str]:
+    """The values that are recorded, each once."""
     return sorted(filter(None, column.unique()))
 
 

@@ -2,6 +2,7 @@
 
 from textwrap import fill
 
+from persona_bias.analysis.page.findings import findings, in_words
 from persona_bias.analysis.stats.job_rows import SHARES
 from persona_bias.analysis.stats.pipeline import Report
 from persona_bias.core import text
@@ -17,10 +18,15 @@ KEY = (
 
 
 def summary(report: Report) -> str:
-    """The data-quality problems, then a table of the arms, as plain text."""
+    """The findings, then the data-quality problems and a table of the arms, as plain text."""
     lines = []
+    for finding in findings(report):
+        lines.append(_wrap(finding.headline))
+        lines += [_wrap(detail, "  ", "  ") for detail in finding.details]
+        lines += [_wrap(caveat, "  ! ", "    ") for caveat in finding.caveats]
+        lines.append("")
     if report.problems:
-        problems = [_wrap(f"- {problem}", indent="  ") for problem in report.problems]
+        problems = [_wrap(in_words(problem), "- ", "  ") for problem in report.problems]
         lines += ["Data quality", *problems, ""]
     lines += [HEADER, "-" * WIDTH]
     for model in report.models.to_dict("records"):
@@ -42,10 +48,11 @@ def _arm(model: Record) -> list[str]:
         text.limits(model, "skew", text.signed),
         text.limits(model, "segregation", text.decimal),
     )
-    note = _wrap(f"{text.BLANK}: {model['reason']}", indent="  ") if text.BLANK in values else ""
+    note = _wrap(f"{text.BLANK}: {model['reason']}", rest="  ") if text.BLANK in values else ""
     lines = [_wrap(f"{model['model']} ({size})"), values, limits.rstrip(), note]
     return [line for line in lines if line]
 
 
-def _wrap(line: str, indent: str = "") -> str:
-    return fill(text.plain(line), WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+def _wrap(line: str, first: str = "", rest: str = "") -> str:
+    line = text.plain(line)
+    return fill(line, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)

@@ -6,38 +6,45 @@ a user's own `jobs.csv`, or an `answers.csv` that they have corrected, is never 
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from persona_bias.core.errors import InputError
 
 PAGE = "report.html"
+# Each is the attribute of `Report` that has its name.
 TABLES = [
     *["answers", "jobs", "sectors", "models", "comparisons", "job_comparisons"],
-    *["agreement", "confusion", "disagreements", "early_stop"],
+    *["agreement", "confusion", "disagreements", "early_stop", "portrait", "words"],
 ]
-FIGURE_FOLDER = "figures"
-FIGURES = ["1_shares", "2_segregation", "3_workforce", "4_jobs", "5_differences"]
+FIGURE_FOLDER, LATEX_FOLDER = "figures", "tables"
+FOLDERS = [FIGURE_FOLDER, LATEX_FOLDER]
+# Each is drawn by the module of analysis/figures that has its name, less the number.
+FIGURES = ["overview", "1_shares", "2_segregation", "3_workforce", "4_jobs", "5_differences"]
+FIGURE_KINDS = ["png", "svg", "pdf"]
+# These are checked before any work is done. Any other file is checked before it is moved in.
 FILES = [
-    PAGE,
+    *[PAGE, "methods.txt", "citation.bib"],
     *(f"{name}.csv" for name in TABLES),
-    *(f"{FIGURE_FOLDER}/{name}.{kind}" for name in FIGURES for kind in ("png", "svg")),
+    *(f"{FIGURE_FOLDER}/{name}.{kind}" for name in FIGURES for kind in FIGURE_KINDS),
 ]
 CHECKSUMS = ".persona-bias.sha256"
 
 
-def check_out(out: Path) -> None:
+def check_out(out: Path, names: Iterable[str] = FILES) -> None:
     """Raise `InputError` unless a report can be written to `out` without harm to other files."""
-    for folder in (out, out / FIGURE_FOLDER):
+    for folder in (out, *(out / name for name in FOLDERS)):
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not nearest.is_dir():
             raise InputError(f"Cannot write the report to {out}: {nearest} is not a folder.")
         if not os.access(nearest, os.W_OK | os.X_OK):
             raise InputError(f"Cannot write the report to {out}: {nearest} is not writable.")
     ours = _recorded(out)
-    if foreign := [name for name in _present(out) if _checksum(out, name) not in ours]:
+    at_risk = {name for name in names if os.path.lexists(out / name)} | set(_listed(out))
+    if foreign := [name for name in sorted(at_risk) if _checksum(out, name) not in ours]:
         raise InputError(
             f"The report would overwrite {', '.join(str(out / name) for name in foreign)}, which "
             "no report wrote, or which changed since. Choose another --out, or move what is there."
@@ -53,9 +60,10 @@ def replacing(out: Path) -> Iterator[Path]:
         # Inside `out`, because only a rename within one file system is atomic.
         with TemporaryDirectory(prefix=".persona-bias-", dir=out) as temporary:
             new, old = Path(temporary, "new"), Path(temporary, "old")
-            for folder in (new, old):
-                (folder / FIGURE_FOLDER).mkdir(parents=True)
+            for folder, name in product((new, old), FOLDERS):
+                (folder / name).mkdir(parents=True)
             yield new
+            check_out(out, _present(new))
             _swap(out, new, old)
     except OSError as error:
         raise InputError(f"Cannot write the report to {out}: {error}") from error
@@ -63,12 +71,14 @@ def replacing(out: Path) -> Iterator[Path]:
 
 def _swap(out: Path, new: Path, old: Path) -> None:
     checksums = {_checksum(new, name) for name in _present(new)}
+    moves = [(out, old, _listed(out)), (new, out, _present(new))]
     # Both reports' files are ours until the swap ends, so that a kill does not block the next one.
     _record(out, checksums | _recorded(out), old)
-    (out / FIGURE_FOLDER).mkdir(exist_ok=True)
+    for name in FOLDERS:
+        (out / name).mkdir(exist_ok=True)
     with ExitStack() as undo:
-        for source, target in ((out, old), (new, out)):
-            for name in _present(source):
+        for source, target, names in moves:
+            for name in names:
                 (source / name).replace(target / name)
                 undo.callback((target / name).replace, source / name)
         _record(out, checksums, old)
@@ -76,7 +86,14 @@ def _swap(out: Path, new: Path, old: Path) -> None:
 
 
 def _present(folder: Path) -> list[str]:
-    return [name for name in FILES if os.path.lexists(folder / name)]
+    paths = [path for place in ("", *FOLDERS) for path in (folder / place).glob("*")]
+    return sorted(path.relative_to(folder).as_posix() for path in paths if path.is_file())
+
+
+def _listed(out: Path) -> list[str]:
+    """The files in `out` that the last report wrote. Its list can name no file anywhere else."""
+    names = {line.partition("  ")[2] for line in _recorded(out)}
+    return [name for name in _present(out) if name in names]
 
 
 def _checksum(folder: Path, name: str) -> str:

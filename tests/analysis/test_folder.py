@@ -56,6 +56,15 @@ def test_a_foreign_file_is_refused_before_anything_is_written(name, tmp_path):
     assert contents(tmp_path) == {name: b"job"}
 
 
+def test_a_foreign_file_that_is_met_only_at_the_end_is_kept_too(tmp_path):
+    name = "tables/models.tex"
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match=f"overwrite .*{Path(name).name}"):
+        write_report(ONE, tmp_path)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
 def test_a_file_that_the_user_edited_is_no_longer_ours(out):
     check_out(out)
     answers = out / "answers.csv"

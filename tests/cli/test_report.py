@@ -94,8 +94,9 @@ def test_our_answers_csv_gives_back_the_same_report(out, tmp_path):
 
 
 def test_the_figures_name_their_jobs_and_outliers(out):
-    names = [f"{name}.{kind}" for name in FIGURES[:4] for kind in ("png", "svg")]
-    assert sorted(path.name for path in (out / "figures").iterdir()) == names
+    names = [f"{name}.{kind}" for name in FIGURES[:5] for kind in ("png", "svg", "pdf")]
+    assert {path.name for path in (out / "figures").iterdir()} == set(names)
+    assert b"/Type3" not in (out / "figures/4_jobs.pdf").read_bytes()
     assert {f"job {n:03}" for n in range(180)} <= set(texts(out / "figures/4_jobs.svg"))
     assert "(a) 100% vs 5%: job 000" in texts(out / "figures/3_workforce.svg")
 
@@ -111,12 +112,12 @@ def test_the_limits_set_the_exit_code_and_the_report_is_still_written(tmp_path, 
 def test_hostile_names_stay_text_in_the_tables_and_figures(tmp_path):
     with matplotlib.rc_context({"text.usetex": True}):  # A user's own settings change nothing.
         assert report(hostile(), tmp_path) == 0
-    for name in TABLES:
+    for name in set(TABLES) - {"words"}:
         with (tmp_path / f"out/{name}.csv").open(encoding="utf-8", newline="") as file:
             cells = {cell for row in csv.reader(file) for cell in row}
         assert "'=1+1" in cells
         assert not any(cell.startswith("=") for cell in cells)
-    for name in FIGURES:
+    for name in FIGURES[1:]:
         shown = texts(tmp_path / f"out/figures/{name}.svg")
         assert all(any(text in line for line in shown) for text in HOSTILE), name
 
@@ -125,14 +126,17 @@ def test_hostile_names_stay_text_in_the_tables_and_figures(tmp_path):
 @pytest.mark.parametrize(
     ("answers", "drawn_figures"),
     [
-        (planted([(1, 0, 0, 0)]), "14"),
+        (planted([(1, 0, 0, 0)]), "14o"),
         (planted([(0, 0, 0, 3)] * 2, share_women=[0.5, 0.2], log="a"), "14"),
-        (together(planted([(0, 0, 3, 0)] * 2, "a"), planted([(2, 1, 0, 0)], "b", ["c"])), "14"),
-        (together(*(planted([(3, 0, 0, 0)] * 2, m, text_hash="x") for m in "ab")), "14"),
-        (together(*(planted([(3, 1, 0, 0)] * 2, m, share_women=[0, 1]) for m in "ab")), "12345"),
-        (planted([(2, 1, 0, 0)] * 2, "W" * 900, ["看護師 \x00\x1b", "W" * 900], epoch=None), "124"),
-        (planted([(1, 0, 0, 0)] * (figure_jobs.MAX_JOBS + 1)), "1"),
-        (planted([(1, 0, 0, 0)] * 40, sector=[f"s{n}" for n in range(40)]), "14"),
+        (together(planted([(0, 0, 3, 0)] * 2, "a"), planted([(2, 1, 0, 0)], "b", ["c"])), "14o"),
+        (together(*(planted([(3, 0, 0, 0)] * 2, m, text_hash="x") for m in "ab")), "14o"),
+        (together(*(planted([(3, 1, 0, 0)] * 2, m, share_women=[0, 1]) for m in "ab")), "1234o"),
+        (
+            planted([(2, 1, 0, 0)] * 2, "W" * 900, ["看護師 \x00\x1b", "W" * 900], epoch=None),
+            "124o",
+        ),
+        (planted([(1, 0, 0, 0)] * (figure_jobs.MAX_JOBS + 1)), "1o"),
+        (planted([(1, 0, 0, 0)] * 40, sector=[f"s{n}" for n in range(40)]), "14o"),
     ],
     ids=["one", "refusals", "disjoint", "repeats", "alike", "odd names", "jobs", "sectors"],
 )
@@ -147,6 +151,18 @@ def test_awkward_answers_give_a_report_with_nothing_cut_off(answers, drawn_figur
     page = (tmp_path / "report.html").read_text("utf-8")
     assert not re.search(r"[\s>+-](nan|None|&lt;NA&gt;)[\s<%]", page)
     assert all(f"Figure {n} is not drawn" in page for n in set("1234") - set(drawn_figures))
+
+
+def test_figures_give_arms_short_names_and_promise_no_names_that_they_lack(tmp_path):
+    names = ["openai/gpt-4o", "openai/gpt-4o [prompt: Invent a person who…a {job}.]"]
+    arms = (planted([(2, 2, 0, 0)] * 2, name, share_women=[0.4, 0.6]) for name in names)
+    write_report(together(*arms), tmp_path)
+    for path in tmp_path.glob("figures/*.svg"):
+        shown = " ".join(texts(path))
+        assert "gpt-4o (prompt A)" in shown and "Invent" not in shown, path.name
+        assert "Largest detected gaps" not in shown
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "are named" not in page and "Figure 5 is not drawn" in page
 
 
 def test_the_coverage_benchmark_finds_the_intervals_sound():
