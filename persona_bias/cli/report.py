@@ -12,7 +12,7 @@ from persona_bias.analysis.gate import judge
 from persona_bias.analysis.load.answers import load_answers
 from persona_bias.analysis.load.review import apply_reviews, read_sheet
 from persona_bias.analysis.report import Report, analyse, summary, write_report
-from persona_bias.analysis.stats.changes import Setup, baseline_for
+from persona_bias.analysis.stats.pairing import Setup, baseline_for
 from persona_bias.analysis.stats.verdict import Limits
 from persona_bias.core.errors import InputError
 from persona_bias.files.report_folder import PAGE, check_out

@@ -15,7 +15,7 @@ from persona_bias.analysis.load.arms import arm_of
 from persona_bias.analysis.load.eval_log import Log
 from persona_bias.analysis.load.folders import find_logs, open_logs
 from persona_bias.analysis.load.series import counted, slots, standing_answers
-from persona_bias.analysis.stats.changes import Setup
+from persona_bias.analysis.stats.pairing import Setup
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
 from persona_bias.core.problems import Problem
