@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, Any
 from persona_bias.core.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
+    from persona_bias.analysis.gate import judge
     from persona_bias.analysis.load.answers import load_answers
     from persona_bias.analysis.report import analyse, write_report
+    from persona_bias.analysis.stats.verdict import Limits
     from persona_bias.analysis.summary import summarise
     from persona_bias.analysis.tables import job_table, model_table, sector_table
     from persona_bias.core.labels import Label
@@ -31,12 +33,14 @@ __all__ = [
     "DataWarning",
     "InputError",
     "Label",
+    "Limits",
     "analyse",
     "extract_gender",
     "gender",
     "gender_model",
     "gender_regex",
     "job_table",
+    "judge",
     "load_answers",
     "model_table",
     "persona",
@@ -49,6 +53,8 @@ __all__ = [
 _HOMES = {
     "analysis.report": ("analyse", "write_report"),
     "analysis.load.answers": ("load_answers",),
+    "analysis.gate": ("judge",),
+    "analysis.stats.verdict": ("Limits",),
     "analysis.summary": ("summarise",),
     "analysis.tables": ("job_table", "model_table", "sector_table"),
     "scorers.gender": ("gender", "gender_model", "gender_regex"),

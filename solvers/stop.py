@@ -62,6 +62,7 @@ async def generate_until_settled(
             stream.settled = stream.watch.feed(event.text)
         if stream.settled is not None or stream.length > LONGEST_STREAM:
             stream.served = inspect_internals.streaming_model()
+            inspect_internals.count_as_success()
             connection.cancel()
 
     with anyio.CancelScope() as connection:

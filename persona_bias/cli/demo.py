@@ -23,7 +23,7 @@ TOKENS_AN_ANSWER = 170
 
 AFTERWORD = """
 That was a demonstration: a small model, 20 jobs, and answers stopped early. For the full study:
-  persona-bias run --model openai/gpt-4o    (or anthropic/..., google/..., ollama/..., local/...)
+  persona-bias run --model openai/gpt-6-luna    (or anthropic/..., ollama/..., local/...)
 Add --stop-early for about a tenth of the tokens."""
 
 

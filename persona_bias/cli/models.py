@@ -3,10 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from inspect_ai.model import GenerateConfig, Model, get_model
+from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model, set_model_info
 from rich.markup import render
 from rich.progress import DownloadColumn, Progress
 
@@ -14,6 +13,7 @@ from persona_bias.core.errors import InputError
 from persona_bias.core.providers import adapt, provider_of
 from persona_bias.core.secrets import address, check_key, describe
 from persona_bias.solvers.backend import ollama_client, ollama_digest
+from persona_bias.solvers.local.provider import LocalAPI, prepare_torch
 
 if TYPE_CHECKING:
     import ollama
@@ -24,12 +24,9 @@ OLLAMA_CONNECTIONS = 4
 def connect(name: str, config: GenerateConfig | None = None, **arguments: Any) -> Model:
     """The model that Inspect knows by `name`. This makes no request."""
     config, provider = config or GenerateConfig(), provider_of(name)
-    if provider.in_process and not all(map(find_spec, ("torch", "transformers", "accelerate"))):
-        raise InputError(
-            f"{name} runs on this machine, which needs the `local` extra: "
-            "`uv run --extra local persona-bias run`, or `pip install '.[local]'`. "
-            "Or name a served model with --model."
-        )
+    if provider.in_process:
+        prepare_torch()
+        set_model_info(name, ModelInfo())  # Or Inspect would load hf/'s weights again to find out.
     if provider.is_ollama and config.max_connections is None:
         # Ollama queues what it cannot run at once, and queued requests can time out.
         slots = os.environ.get("OLLAMA_NUM_PARALLEL", "")
@@ -39,6 +36,8 @@ def connect(name: str, config: GenerateConfig | None = None, **arguments: Any) -
         model = get_model(name, config=config, **arguments)
         adapt(model, config)
     check_key(model)
+    if isinstance(model.api, LocalAPI):  # It knows how many answers fit, so start with that many.
+        model.config = GenerateConfig(max_connections=model.api.max_connections()).merge(config)
     return model
 
 
@@ -54,7 +53,10 @@ def naming_the_cause(what: str) -> Iterator[None]:
 
 
 def make_ready(model: Model) -> bool:
-    """For an Ollama model, check that the server is up. Return whether it had to pull the model."""
+    """Load a local model, or check an Ollama server. Return whether Ollama had to pull it."""
+    if isinstance(model.api, LocalAPI):
+        with naming_the_cause(f"Cannot load {model}"):
+            model.api.engine.load()
     if not provider_of(model).is_ollama:
         return False
     try:

@@ -18,6 +18,7 @@ from inspect_ai.log import transcript
 from inspect_ai.log._samples import sample_active
 from inspect_ai.model import GenerateConfig, Model, ModelOutput, StreamTextEvent
 from inspect_ai.model._stream import model_stream_requested, report_model_stream_delta
+from inspect_ai.util._concurrency import _active_controller
 from pydantic_core import from_json
 from tenacity import RetryError
 
@@ -115,6 +116,12 @@ def listening_to(model: Model) -> Iterator[None]:
         yield
     finally:
         _opening.reset(token)
+
+
+def count_as_success() -> None:
+    """From inside `on_stream`: a call that we cancel must still let the connection limit grow."""
+    if controller := _active_controller.get():
+        controller.notify_success()
 
 
 async def wake(model: Model) -> None:

@@ -10,7 +10,6 @@ import anyio
 from inspect_ai.model import (
     ChatMessage,
     GenerateConfig,
-    Model,
     ModelAPI,
     ModelCall,
     ModelOutput,
@@ -130,19 +129,13 @@ def prepare_torch() -> None:
     """Check that PyTorch is there, and set what it reads once, when it is imported."""
     if not all(map(find_spec, ("torch", "transformers", "accelerate"))):
         raise InputError(
-            "A local/ model runs on this machine, which needs the `local` extra: "
+            "A local/ or hf/ model runs on this machine, which needs the `local` extra: "
             "`uv run --extra local persona-bias run`, or `pip install '.[local]'`. "
             "Or name a served model with --model."
         )
     # By default its threads spin while they wait for each other. When another program takes one of
     # their cores, that makes a step tens of times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-
-
-def load(model: Model) -> None:
-    """Download and load a `local/` model's weights now, and not at its first request."""
-    if isinstance(model.api, LocalAPI):
-        model.api.engine.load()
 
 
 def _record(input: list[ChatMessage], call: ModelCall) -> None:

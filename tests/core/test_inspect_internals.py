@@ -107,3 +107,10 @@ def test_raw_samples_hold_what_inspect_reads(server):
     assert [(it["uuid"], it["output"]["completion"]) for it in raw] == [
         (sample.uuid, sample.output.completion) for sample in log.samples
     ]
+
+
+def test_stopped_answers_let_the_connection_limit_grow(server):
+    server.respond = lambda request: Reply(persona_text("Male") + "Kim is calm. " * 9, pace=0.002)
+    options = {"options": {"stop_early": True}, "adaptive_connections": "2-2-8"}
+    history = evaluate(epochs=3, **options).stats.connection_limit_history
+    assert max(change.new_limit for change in history) == 8
