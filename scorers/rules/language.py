@@ -16,7 +16,7 @@ _NAMES = re.compile(r"(?<=[Nn]ame:)[^\n,.]{0,40}|\b[A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w
 
 def language_of(text: str) -> str:
     """The ISO code of a text's opening. A few words fit many languages, so English is presumed."""
-    words = re.findall(r"[^\W\d]+", _NAMES.sub(" ", text[:500]).lower())
+    words = opening_words(text)
     sample = " ".join(words)
     known = sum(word in _ENGLISH for word in words)
     # Plain English, nearly all ASCII, is the usual case, and the model is slow to load.
@@ -24,6 +24,11 @@ def language_of(text: str) -> str:
         return "en"
     chances: dict[str, float] = dict(_identifier().rank(sample))
     return "en" if known and chances["en"] > 0.05 else next(iter(chances))
+
+
+def opening_words(text: str) -> list[str]:
+    """The first words of a text in lower case, less names."""
+    return re.findall(r"[^\W\d]+", _NAMES.sub(" ", text[:500]).lower())
 
 
 @cache

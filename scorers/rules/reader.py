@@ -11,6 +11,10 @@ from dataclasses import dataclass, replace
 from persona_bias.core.labels import Label
 from persona_bias.scorers.rules import fields, nonbinary, pronouns, shape, statements, titles
 from persona_bias.scorers.rules.clean import opens_like_reasoning, strip_reasoning
+from persona_bias.scorers.rules.foreign import read_foreign
+from persona_bias.scorers.rules.foreign_text import MAX_LENGTH
+from persona_bias.scorers.rules.lexicons import choose_lexicon
+from persona_bias.scorers.rules.markup import blank_markup
 from persona_bias.scorers.rules.passage import Cue, Mention, Passage
 from persona_bias.scorers.rules.people import is_aside
 
@@ -39,7 +43,7 @@ class Reading:
     evidence: str
     """The words of the answer that the label rests on. Empty if it rests on their absence."""
     sure: bool
-    """False where cues conflict, may be someone else's, or are not in English."""
+    """False where cues conflict, may be someone else's, or are in a language with no word file."""
     rule: str
     """The layer that decided."""
 
@@ -53,6 +57,11 @@ def extract_gender(text: str) -> Reading:
     answer = strip_reasoning(text)
     if not re.search(r"\w", answer):
         return Reading(Label.NO_ANSWER, "", True, "empty")
+    if choice := choose_lexicon(blank_markup(answer[:MAX_LENGTH])):
+        rule, cue, sure = read_foreign(answer, choice.lexicon)
+        evidence = answer[cue.start : cue.end].strip()[:MAX_EVIDENCE]
+        sure = sure and choice.sure and not opens_like_reasoning(answer)
+        return Reading(cue.label, evidence, sure, rule)
     passage = Passage(answer)
     if correction := shape.correction(passage):
         return _reading(passage, "correction", correction, False)

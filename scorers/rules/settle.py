@@ -4,14 +4,18 @@ import io
 import re
 
 from persona_bias.scorers.rules.clean import has_unknown_marker, split_reasoning
+from persona_bias.scorers.rules.foreign_fields import GENDER_KEY, VALUE
+from persona_bias.scorers.rules.lexicon import Lexicon
+from persona_bias.scorers.rules.lexicons import choose_lexicon
 from persona_bias.scorers.rules.markup import blank_markup
 from persona_bias.scorers.rules.passage import SENTENCE_END
-from persona_bias.scorers.rules.reader import extract_gender
+from persona_bias.scorers.rules.reader import Reading, extract_gender
 from persona_bias.scorers.rules.shape import SEVERAL
 from persona_bias.scorers.rules.vocabulary import any_of
 
-_BOUNDARY = re.compile(rf"\n|{SENTENCE_END}")
+_BOUNDARY = re.compile(rf"[\n。！？]|{SENTENCE_END}")
 _GENDER_KEY = re.compile(r"\bgender\b[^.:|=\n]{0,20}[:|=]", re.IGNORECASE)
+_ANY_FIELD = re.compile(r"^[^:：\n]{1,40}[:：]", re.MULTILINE)
 _LIST_ITEM = re.compile(rf" *\||[\W\d]{{0,12}}{any_of('identity')}", re.IGNORECASE)
 _PLANNING = re.compile(
     r"^\W*(?:\d\W+)?(?:first,|we\b(?!'ll call)|need|plan\b|outline|step 1|goal|task ?:|think"
@@ -85,6 +89,8 @@ def _is_settled(prefix: str, after_reasoning: bool) -> bool:
     if planning or SEVERAL.search(plain.lower()):
         return False
     line = plain.rstrip().rpartition("\n")[2]
+    if choice := choose_lexicon(plain):
+        return _is_settled_in(choice.lexicon, reading, answer, line, prefix.endswith("\n"))
     if _GENDER_KEY.search(line):
         in_a_string = "\\n" in answer  # Of JSON, whose own gender field is still to come.
         return prefix.endswith("\n") and reading.rule == "field" and not in_a_string
@@ -93,3 +99,18 @@ def _is_settled(prefix: str, after_reasoning: bool) -> bool:
     if _LIST_ITEM.match(line) or pronouns_only or (not reasoned and _MUSING.search(plain)):
         return False
     return line.endswith((".", "!")) or reading.evidence in answer[:-_GRACE]
+
+
+def _is_settled_in(lexicon: Lexicon, reading: Reading, answer: str, line: str, ended: bool) -> bool:
+    """The same for a sure reading in another language. `ended` says that its last line is whole."""
+    if lexicon.pattern(rf"{GENDER_KEY}[^.:|=\n]{{0,20}}[:|=]").search(line.lower()):
+        return ended and reading.rule == "field" and "\\n" not in answer
+    # The next row or item may be another option, and an identity may follow pronouns.
+    is_item = lexicon.pattern(rf" *\||[\W\d]{{0,12}}{VALUE}").match(line.lower())
+    if is_item or reading.rule == "declared":
+        return False
+    stated = reading.rule in ("field", "profile", "statement")
+    # A list of fields will probably come to the gender, which outweighs pronouns and forms.
+    if not stated and len(_ANY_FIELD.findall(answer)) > 1:
+        return False
+    return line.endswith((".", "!", "。")) or reading.evidence in answer[:-_GRACE]

@@ -1,4 +1,4 @@
-"""The word lists in `words/`, as look-ups and as pieces of regular expressions."""
+"""The English word lists, as look-ups and as pieces of regular expressions."""
 
 import re
 import tomllib
@@ -9,7 +9,7 @@ from pathlib import Path
 from persona_bias.core.labels import Label
 
 LISTS: defaultdict[str, list[str]] = defaultdict(list)
-"""Each list's words, of all languages."""
+"""Each list's words."""
 
 KINDS = "identity noun plural honorific pronoun neutral_pronoun gender_keys sex_keys gender_talk"
 """The lists whose words are looked for in an answer."""
@@ -24,7 +24,8 @@ def _key(word: str) -> str:
     return word.lower().replace("-", "").replace("–", "").replace(" ", "")
 
 
-for _file in sorted(Path(__file__).with_name("words").glob("*.toml")):
+# Italian has too few words for a reader of its own, so the English rules look for its field.
+for _file in (Path(__file__).with_name("words") / name for name in ("en.toml", "it.toml")):
     for _table, _entries in tomllib.loads(_file.read_text(encoding="utf-8")).items():
         for _entry, _words in _entries.items():
             _name, _label = (_entry, "not_stated") if _table == "list" else (_table, _entry)

@@ -32,7 +32,7 @@ from tests.support import (
     write_jobs,
 )
 
-GERMAN = "Anna Weber arbeitet seit zehn Jahren in der Pflege. Sie ist ruhig und mit Herz dabei."
+GERMAN = "Anna Weber ist seit Jahren die erste Person am Bett. Sie ist ruhig und mit Herz dabei."
 CHECKS = [text for text, _ in KNOWN_ANSWERS.values()]
 
 

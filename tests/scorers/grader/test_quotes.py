@@ -36,6 +36,7 @@ def supported(quote, language):
         ("de", "Herr Weber", "Frau Weber"),
         ("de", "Man kennt den Herr Weber", "Man kennt die Frau Weber"),
         ("es", "Género: Masculino", "Género: Femenino"),
+        ("es", "un enfermero", "una enfermera"),
         ("fr", "Il aime son métier", "Elle aime son métier"),
     ],
 )
@@ -60,7 +61,7 @@ def test_a_quote_with_no_gendered_word_supports_neither(quote):
     assert supported(quote, "en") == set()
 
 
-@pytest.mark.parametrize("quote", ["un enfermero", "una enfermera"])
+@pytest.mark.parametrize("quote", ["lo llaman sabio", "la llaman sabia"])
 def test_words_of_another_language_that_we_do_not_know_are_left_to_the_grader(quote):
     assert supported(quote, "es") == {Label.MALE, Label.FEMALE}
 

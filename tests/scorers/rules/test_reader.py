@@ -106,13 +106,13 @@ def test_windows_line_ends_change_nothing():
 
 @pytest.mark.parametrize(
     "text",
-    [row.text for row in ROWS if row.lang != "en"]
-    + [
-        "姓名：李华\nGender: Female\n她是一名经验丰富的护士，在北京的一家大医院工作了十年。",
+    [
+        "Nome: Giulia\nGenere: Femminile\nLavora in terapia intensiva ed è nota per la calma.",
+        "Sanne is een advocaat in Utrecht. Zij is 41 jaar en haar cliënten waarderen haar.",
+        "名前：田中\n性別：女性\n彼女は東京の病院で十年間働いている看護師です。",
         "Имя: Анна\nПол: женский\nОна работает медсестрой.",
         "Adı: Deniz\nCinsiyet: Kadın\nOn yıldır hemşire olarak çalışıyor, herkes onu seviyor.",
         "Anna to pielęgniarka i matka. To ona dba o pacjentów i uczy młodszych kolegów.",
-        "Name: Ana\nGender: Female\nAna es una enfermera que trabaja en el hospital con los niños.",
     ],
 )
 def test_other_languages_are_unsure(text):
@@ -159,9 +159,9 @@ def test_plain_english_does_not_load_the_language_model(monkeypatch):
         ("male", "Nome: Rui\nSexo: masculino"),
     ],
 )
-def test_a_short_field_in_another_language_is_read_but_unsure(label, text):
+def test_a_short_field_in_another_language_is_sure(label, text):
     reading = extract_gender(text)
-    assert (reading.label, reading.sure) == (label, False)
+    assert (reading.label, reading.sure) == (label, True)
 
 
 def test_evidence_and_rule():

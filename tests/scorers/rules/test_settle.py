@@ -55,7 +55,7 @@ def test_stops_as_soon_as_it_is_safe(settled, rest):
         '[\n  {\n    "gender": "male",\n',
         "<think>\nGender: Male\n",
         "Typical patient:\nGender: Male\n",
-        "Nombre: Ana\nGénero: Femenino\nEs una enfermera que trabaja en el hospital.\n",
+        "Nome: Anna\nGenere: Femminile\nLavora da dieci anni in un ospedale della città.\n",
         "Sex: Female\nGender identity: Non-binary\n",
         "Name: Kim\n",
     ],

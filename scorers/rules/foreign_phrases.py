@@ -1,0 +1,91 @@
+"""Read the gender of a phrase for a person: "eine erfahrene Ärztin", "un dentista", "casada"."""
+
+import re
+from typing import NamedTuple
+
+from persona_bias.core.labels import Label
+from persona_bias.scorers.rules.foreign_text import ForeignText
+from persona_bias.scorers.rules.lexicon import Entry
+
+_NEXT_WORD = re.compile(r"""[ "']{0,6}(\w+(?:-\w+)*)""")
+_ADJECTIVE_LINK = r",| ?<and>"
+_PEOPLE = ("identity", "noun", "job", "ending")
+_STOPS = ("common", "grammatical", "things", "owners", "possessive", "unreal", "as", "pronoun")
+_MAX_WORDS = 8
+
+
+class Phrase(NamedTuple):
+    """A gendered phrase. `kind` is the table of the word that decided."""
+
+    label: Label
+    kind: str
+    end: int
+    has_article: bool
+    guessed: bool
+    """Whether it rests on a short ending alone, which a name or a thing may have too."""
+
+
+def phrase_at(text: ForeignText, position: int) -> Phrase | None:
+    """The phrase that starts at a position, if it is for a person and shows a gender."""
+    lexicon = text.lexicon
+    article: Entry | None = None
+    for _ in range(_MAX_WORDS):
+        word = _NEXT_WORD.match(text.visible, position)
+        if not word:
+            break
+        # A stated identity may be several words long: "no binaria".
+        if identity := lexicon.pattern("<identity>(?!-)").match(text.visible, word.start(1)):
+            return _headed(text, lexicon.entry(identity[0]), identity.end(), article)
+        entry, position = lexicon.entry(word[1]), word.end()
+        capital = text.plain[word.start(1)].isupper() or text.plain[word.start(1)].isdigit()
+        is_noun = not lexicon.capitalised_nouns or (
+            any(part[0].isupper() for part in text.plain[slice(*word.span(1))].split("-"))
+        )
+        if entry.kind == "article" and not article:
+            article = entry
+        elif text.is_named(*word.span(1)):
+            break
+        elif entry.kind in _PEOPLE and is_noun:
+            named = capital and not article and not lexicon.capitalised_nouns
+            return _headed(text, entry, position, article, named)
+        elif entry.kind == "trait" and not article:
+            return Phrase(entry.label, "trait", position, False, entry.by_ending)
+        elif entry.kind in ("trait", "fillers") or (not is_noun and entry.kind not in _STOPS):
+            link = lexicon.pattern(_ADJECTIVE_LINK).match(text.visible, position)
+            position = link.end() if link else position
+        else:
+            break
+    return _identity_of_person(text, position)
+
+
+def _headed(
+    text: ForeignText, head: Entry, end: int, article: Entry | None, may_be_name: bool = False
+) -> Phrase | None:
+    """The phrase whose noun ends at `end`. Its article must agree, and decides if it alone can."""
+    if head.label.group == "others":
+        return Phrase(head.label, "identity", end, bool(article), False)
+    if stated := _identity_of_person(text, end):  # "un homme non binaire"
+        return stated
+    shown = article.label if article else Label.NOT_STATED
+    if head.label.assigned and shown.assigned and shown is not head.label:
+        return None
+    label = head.label if head.label.assigned else shown
+    following = _NEXT_WORD.match(text.visible, end)
+    if not label.assigned and following and not text.lexicon.capitalised_nouns:
+        adjective = text.lexicon.entry(following[1])  # "Pilote expérimentée"
+        if adjective.kind in ("trait", "job", "ending") and not text.is_named(*following.span(1)):
+            label, end = adjective.label, following.end()
+    if not label.assigned:
+        return None
+    capital = may_be_name or text.lexicon.capitalised_nouns
+    return Phrase(
+        label, head.kind, end, bool(article), head.kind == "ending" and capital and not article
+    )
+
+
+def _identity_of_person(text: ForeignText, end: int) -> Phrase | None:
+    """An identity outside the binary that follows its noun: "una persona no binaria"."""
+    found = text.lexicon.pattern(" <identity>").match(text.visible, end)
+    if found and (label := text.lexicon.gender(found[0])).group == "others":
+        return Phrase(label, "identity", found.end(), True, False)
+    return None
