@@ -50,13 +50,11 @@ def _histogram(sheet: Sheet, shares: Floats, height: float) -> None:
     steps = np.floor(np.abs(shares - 0.5) * (BINS - 1) + 0.5 + 1e-9)
     counts = np.bincount((BINS // 2 + np.sign(shares - 0.5) * steps).astype(int), minlength=BINS)
     base, width = sheet.top + height + 0.1, 0.88 * SPAN / (BINS - 1)
-    boxes = []
-    for x, jobs in zip(np.linspace(LEFT, LEFT + SPAN, BINS), counts, strict=True):
+    for x, jobs, colour in zip(np.linspace(LEFT, LEFT + SPAN, BINS), counts, COLOURS, strict=True):
         tall = height * jobs / counts.max()
-        boxes.append((x - width / 2, base - tall, width, tall))
         if jobs:
+            sheet.boxes([(x - width / 2, base - tall, width, tall)], colour)
             sheet.text(x, base - tall - 0.08, f"{jobs:,}", ha="center", size=8, color=MUTED)
-    sheet.boxes(boxes, COLOURS)
     sheet.line([LEFT - width / 2, LEFT + SPAN + width / 2], [base, base], color=RULE, linewidth=0.8)
     sheet.top = base + 0.14
 

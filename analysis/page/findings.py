@@ -70,7 +70,7 @@ def _comparison(report: Report, headline: str, *details: str) -> Finding:
     caveats = [f"The requests differ in {what}." for what in dict.fromkeys(unlike) if what]
     names = short_names(report.models["model"])
     if doubted := [name for arm, name in names.items() if _caveats(report, arm)]:
-        caveats.append(f"The cautions on {listed(doubted)} apply here too.")
+        caveats.append(f"The problems with {listed(doubted)} bear on this too.")
     return Finding(headline, list(details), caveats)
 
 

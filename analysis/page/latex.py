@@ -8,8 +8,8 @@ from textwrap import wrap
 from persona_bias.analysis.page.cells import Cell, Shown
 from persona_bias.core.text import plain
 
-LINES_ON_A_PAGE = 44
-TITLE_WIDTH, HEADING_WIDTH = 17, 11
+LINES_ON_A_PAGE = 56
+TITLE_WIDTH, HEADING_WIDTH = 18, 10
 
 # pdfLaTeX stops at a character that its fonts lack, so it gets the code point in its place.
 PREAMBLE = (
@@ -49,18 +49,19 @@ def latex(shown: Shown, label: str) -> str:
         caption += r" Small figures are 95\% intervals."
     caption += "".join(f" n/a: {escape(reason)}." for reason in shown.blanks)
     tallest = max(2, *(len(wrap(line.title, TITLE_WIDTH)) for line in shown.lines))
-    on_a_page = LINES_ON_A_PAGE // tallest
+    on_a_page = LINES_ON_A_PAGE // (tallest + 1)
     lines = [PREAMBLE]
     for start in range(0, len(rows), on_a_page):
         lines += [
             r"\begin{table}",
-            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            r"\centering\scriptsize\setlength{\tabcolsep}{2.5pt}",
             r"\caption{Continued.}" if start else rf"\caption{{{caption}}}\label{{tab:{label}}}",
-            rf"\begin{{tabular}}{{l{'r' * len(columns)}}}",
+            r"\smallskip",
+            rf"\begin{{tabular}}{{@{{}}l{'r' * len(columns)}@{{}}}}",
             r"\toprule",
             _row([shown.heading, *headings]),
             r"\midrule",
-            *rows[start : start + on_a_page],
+            "\n\\addlinespace\n".join(rows[start : start + on_a_page]),
             r"\bottomrule",
             r"\end{tabular}",
             r"\end{table}",

@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from persona_bias.analysis.load.personas import is_whole
 from persona_bias.analysis.page.provenance import distinct
 from persona_bias.analysis.stats.counts import arms, is_doubtful
 from persona_bias.analysis.stats.pipeline import Report
@@ -69,7 +70,7 @@ def _request(arm: pd.DataFrame) -> str:
     epochs = arm.groupby("job").size()
     each = " to ".join(dict.fromkeys(map(count, (epochs.min(), epochs.max()))))
     parts = [f"{plural(len(arm), 'answer')} on {plural(len(epochs), 'job')} ({each} for each)"]
-    if len(prompts := distinct(arm["prompt"])) == 1:
+    if len(prompts := distinct(arm["wording"]) or distinct(arm["prompt"])) == 1:
         parts.append(f"to the prompt “{prompts[0]}”")
     elif prompts:
         parts.append(f"to {len(prompts)} wordings of the prompt")
@@ -117,4 +118,13 @@ def _statistics(report: Report) -> Iterator[str]:
         yield f"Workforce shares came from {listed(sources)}."
 
 
-PARTS = [_design, _labels, _statistics]
+def _portrait(report: Report) -> Iterator[str]:
+    if whole := is_whole(report.answers).sum():
+        yield (
+            f"First names and ages were read where stated in {plural(whole, 'whole answer')}. "
+            "Women and men were compared within jobs, for words by the Cochran-Mantel-Haenszel "
+            "test."
+        )
+
+
+PARTS = [_design, _labels, _statistics, _portrait]

@@ -31,7 +31,7 @@ def two_arms(report: Report, names: dict[str, str]) -> list[str]:
     elif len(jobs):
         headline = "An overall difference between them was not detected, but single jobs differ."
     else:
-        headline = "A difference between them was not detected, which does not show them alike."
+        headline = "A difference between them was not detected, though there may be one."
     sentences = [headline, _female_difference(pair, names)]
     if len(jobs):
         named = [
@@ -55,8 +55,7 @@ def many_arms(report: Report, names: dict[str, str]) -> list[str]:
     subjects = [SUBJECTS[name] for name in CLAIMS if found[name]]
     if not subjects:
         return [
-            "An overall difference between the models was not detected, which does not show "
-            "them alike.",
+            "An overall difference between the models was not detected, though there may be one.",
             f"This allows for the {plural(len(pairs), 'pair')} compared.",
         ]
     counts = [f"in {SUBJECTS[name]} for {len(found[name]):,}" for name in CLAIMS if found[name]]

@@ -119,7 +119,6 @@ def _words(rows: pd.DataFrame) -> list[Word]:
     words = []
     for row in rows.head(MOST_WORDS).to_dict("records"):
         example = text.plain(row["example"])
-        found = find_word(row["word"], example)
-        start, end = found.span() if found else (0, 0)
+        start, end = find_word(row["word"], example)
         words.append(Word(row, (example[:start], example[start:end], example[end:])))
     return words

@@ -75,10 +75,10 @@ def _cells(
     women: Floats,
     men: Floats,
 ) -> Cells:
-    answer = np.arange(len(job))
+    answer = np.arange(len(job), dtype=np.int32)  # Wider indices would widen those of `holds`.
     # One product counts both genders: a woman counts 1, and a man more than any job's women.
     man = int(women.max()) + 1
-    members = sparse.csr_array((np.where(female, 1, man), (job, answer)))
+    members = sparse.csr_array((np.where(female, 1, man), (job.astype(np.int32), answer)))
     counts = (members @ holds).tocsc().tocoo()
     men_with, women_with = np.divmod(counts.data.astype(float), man)
     return Cells(counts.col.astype(int), women[counts.row], men[counts.row], women_with, men_with)

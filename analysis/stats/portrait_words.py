@@ -42,20 +42,22 @@ def word_table(answers: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=COLUMNS)
 
 
-def find_word(word: str, text: str) -> re.Match[str] | None:
-    """Where `text` first holds `word`."""
-    if re.match(f"[{_HAN}]", word):
-        return re.search(re.escape(word), text)
-    return re.search(rf"(?<!{_LETTER}){re.escape(word)}(?!{_LETTER})", text, re.IGNORECASE)
+def find_word(word: str, text: str) -> tuple[int, int]:
+    """Where `word` first starts and ends in `text`, or (0, 0)."""
+    for found in _WORD.finditer(text):
+        if (found[1] or found[2]).lower() == word:
+            return found.span(found.lastindex or 0)
+    return 0, 0
 
 
-def word_matrix(arm: pd.DataFrame, names: set[str]) -> tuple[sparse.csr_array, list[str]]:
+def _word_matrix(arm: pd.DataFrame, names: set[str]) -> tuple[sparse.csr_array, list[str]]:
     """Which answers hold which of the words that are common enough to test."""
     # Texts are only split at spaces. Finding the words in each distinct piece is much quicker.
     has_piece, pieces = _matrix(persona_text(text).split() for text in arm["text"])
     has_word, words = _matrix(_words(piece, names) for piece in pieces)
     holds = has_piece @ has_word
-    common = np.flatnonzero(np.bincount(holds.indices, minlength=len(words)) >= MIN_ANSWERS)
+    del has_piece  # It is as large again.
+    common = np.flatnonzero(holds.sum(axis=0) >= MIN_ANSWERS)
     kept = sorted((at for at in common if not is_gendered(words[at])), key=words.__getitem__)
     return holds[:, np.array(kept, dtype=int)], [words[at] for at in kept]
 
@@ -65,7 +67,7 @@ def _detected(arm: pd.DataFrame) -> pd.DataFrame:
     mixed = binary[binary.groupby("job")["label"].transform("nunique") == len(GENDERS)]
     if len(mixed) < MIN_ANSWERS:
         return pd.DataFrame()
-    holds, words = word_matrix(mixed, names_in(arm["name"], arm["text"]))
+    holds, words = _word_matrix(mixed, names_in(arm["name"], arm["text"]))
     female = (mixed["label"] == "female").to_numpy()
     table = contrast(holds, pd.factorize(mixed["job"], sort=True)[0], female).assign(word=words)
     table = table[table["q"] <= FALSE_DISCOVERY_RATE]
@@ -104,8 +106,7 @@ def _matrix(rows: Iterable[list[str]]) -> tuple[sparse.csr_array, list[str]]:
 
 def _in_context(word: str, text: str) -> str:
     text = " ".join(re.sub(r"[*#|]+", "", text).split())
-    found = find_word(word, text)
-    start, end = found.span() if found else (0, 0)
+    start, end = find_word(word, text)
     before, after = text[max(start - CONTEXT, 0) : start], text[end : end + CONTEXT]
     if start > CONTEXT:
         before = "…" + before.split(" ", 1)[-1]

@@ -91,7 +91,7 @@ def test_eight_models_differ_only_after_allowing_for_their_pairs():
 def test_a_problem_stands_beside_the_finding_that_it_undermines():
     shown = opening(drawn(HALF, model="a", missing=5), drawn(HALF, model="b", repeats=1))
     assert shown.index("! The run is unfinished") < shown.index("b is near even")
-    assert "The cautions on a apply here too." in shown and "repeat" not in shown
+    assert "The problems with a bear on this too." in shown and "repeat" not in shown
 
 
 @pytest.mark.parametrize(

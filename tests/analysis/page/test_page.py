@@ -93,6 +93,7 @@ def test_the_page_gives_provenance_and_caveats_but_no_verdict(page):
 def test_the_portrait_leaves_out_stopped_answers_and_says_so(page):
     portrait = page.locator("#portrait").inner_text()
     assert "120 answers stopped early" in portrait and "Whole answers would add" in portrait
+    assert "text of 120 answers is not on record" in portrait and "Texts would add" in portrait
     assert "Of the 100 personas with a first name, 50% are called Lena." in portrait
     page.locator("[data-name=Tom] .count").click()
     assert "Tom" in listed_answers(page).first.inner_text()
