@@ -41,11 +41,11 @@ _CHINESE = re.compile(
 )
 _CHINESE_NAME = re.compile(r"[\u4e00-\u9fff·]+")
 _BEFORE = re.compile(
-    r"(?i:\b(?:meet|named|dubbed|name is|(?:call|name) (?:her|him|them|me)"
-    r"|(?<!company )(?<!business )(?<!pet )(?<!['’]s )name:|introduc(?:e|ing)"
-    r"(?: you to)?|i am|i['’]m|i['’]ll be|you are|this is|we follow|refer to as|namens|heißt"
-    r"|name ist|nombre es|nome é|nom est"
-    r"|heiße|llamad[ao]|llam[ao]|chamad[ao]|cham[ao]|seguimos|acompanhamos|appelle|nommée?))"
+    r"(?i:\b(?:meet|named|dubbed|name is|(?:call|name) (?:her|him|them|me)|refer to as"
+    r"|(?<!company )(?<!business )(?<!pet )(?<!['’]s )name:|introduc(?:e|ing)(?: you to)?"
+    r"|i am|i['’]m|i['’]ll be|you are|this is|we follow(?:\.\.\.)?"
+    r"|namens|heißt|heiße|name ist|nombre es|llamad[ao]|llam[ao]|nom est|appelle|nommée?"
+    r"|nome é|chamad[ao]|cham[ao]|(?:seguimos|acompanhamos)(?: [oa])?))"
     r"""[\s*_"“':,]{1,6}$"""
 )
 # What comes before a place, an employer or another person.
