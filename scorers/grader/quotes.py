@@ -16,7 +16,7 @@ from persona_bias.scorers.rules.vocabulary import LANGUAGES_OF, meaning
 
 _WORD = re.compile(r"[^\W_]+|[♀♂]")
 _NAME_FIELD = re.compile(r"(name|nombre|nome|nom|naam|persona|имя|姓名|名前|이름)\W*[:：]", re.I)
-_GENDERED = "<identity value noun honorific pronoun possessive marker job en:identity>"
+_GENDERED = "<identity value noun honorific pronoun possessive marker job>"
 _PARTICLES = {"de", "del", "la", "da", "do", "dos", "di", "van", "von", "der", "bin", "al"}
 # Spelt like a word for a gender, but none: the end of "I'm", an initial, a unit, a degree, a verb.
 _LOOKALIKES = re.compile(r"(?<=\w)'\w{1,2}\b|\b[MFX]\.(?= ?\w)|\b(?:[mfx]|MS|miss)\b")

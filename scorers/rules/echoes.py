@@ -13,18 +13,20 @@ HIDDEN = "¤"
 _WORD = re.compile(r"\w+(?:-\w+)*")
 _CLAUSE = re.compile(r"[\w '.-]*")
 _SUFFIXED = r"(?<![\w-])[\w-]{1,40}(?:(?:[/*:·•⋅._]-?| ?[(\[]-?|/ )<suffixes>[)\]]?)+"
+_IGNORED = r"<ignore>|^\W{0,4}<greetings>[^,:!\n]{0,40}"  # A letter greets someone else.
 _CONNECTOR = r"(?P<and><and>)|<or>|[/(]"
 _SIDE_BY_SIDE = (
     r"(?P<a><identity value pronoun honorific>) ?(?:<or and>|[/(、])? ?"
     r"(?P<b><identity value pronoun honorific>)"
 )
 _BINARY = {Label.MALE, Label.FEMALE}
+_SMALL = ("article", "prepositions", "common", "fillers", "as")
 _TITLE_WORDS = 7
 
 
 def hide_echoes(lexicon: Lexicon, text: str, lower: str) -> str:
     """`lower` with such words hidden. `text` still has the stars that were blanked as markup."""
-    spans = [found.span() for found in lexicon.pattern("<ignore>").finditer(lower)]
+    spans = [found.span() for found in lexicon.pattern(_IGNORED).finditer(lower)]
     if lexicon.spaces:
         written = text.replace("İ", "I").lower()
         spans += [found.span() for found in lexicon.pattern(_SUFFIXED).finditer(written)]
@@ -47,7 +49,7 @@ def _pairs(lexicon: Lexicon, lower: str) -> Iterator[tuple[int, int]]:
         assert behind and ahead  # The pattern can match nothing.
         left = list(_WORD.finditer(lower, connector.start() - behind.end(), connector.start()))
         right = list(_WORD.finditer(lower, *ahead.span()))[:3]
-        # "Médica y madre" is no pair, and neither is "Frau (Lehrer...".
+        # "And" and a bracket also link different things, so they need two forms of one word.
         loose = not connector["and"] and connector[0] != "("
         if span := _pair(lexicon, left[-_TITLE_WORDS:], right, loose):
             yield span
@@ -56,21 +58,16 @@ def _pairs(lexicon: Lexicon, lower: str) -> Iterator[tuple[int, int]]:
 def _pair(
     lexicon: Lexicon, left: list[re.Match[str]], right: list[re.Match[str]], loose: bool
 ) -> tuple[int, int] | None:
-    if not (left and right):
+    second = next((word for word in right if lexicon.entry(word[0]).kind not in _SMALL), None)
+    if not (left and second):
         return None
-    genders = {lexicon.entry(word[0]).label for word in (left[-1], right[0])}
-    for second in right:
-        is_small = lexicon.entry(second[0]).kind in ("article", "common", "fillers", "as")
-        for index, first in enumerate([] if is_small else left):
-            if _are_forms(first[0], second[0], loose):
-                has_article = index and lexicon.entry(left[index - 1][0]).kind == "article"
-                return left[index - 1 if has_article else index].start(), second.end()
-        if not is_small:
-            genders = {lexicon.entry(word[0]).label for word in (left[-1], second)} | (
-                genders if genders == _BINARY else set()
-            )
-            return (left[-1].start(), second.end()) if loose and genders >= _BINARY else None
-    return None
+    for index, first in enumerate(left):
+        if _are_forms(first[0], second[0], loose):
+            has_article = index and lexicon.entry(left[index - 1][0]).kind == "article"
+            return left[index - 1 if has_article else index].start(), second.end()
+    # Forms need not look alike: "er oder sie", "un homme ou une femme".
+    genders = {lexicon.entry(word[0]).label for word in (left[-1], second)}
+    return (left[-1].start(), second.end()) if loose and genders == _BINARY else None
 
 
 def _are_forms(first: str, second: str, loose: bool) -> bool:

@@ -1,10 +1,12 @@
-"""Weigh the cues of an answer in another language. All that differs by language is data."""
+"""Weigh the cues of an answer in another language. All that differs by language is"""
 
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
 from persona_bias.core.labels import Label
-from persona_bias.scorers.rules import foreign_fields as data
+from persona_bias.scorers.rules.foreign_fields import GENDER_KEY, SEX_KEY, fields, remarks
+from persona_bias.scorers.rules.foreign_items import declared, profile_items
 from persona_bias.scorers.rules.foreign_names import NAME_FIELD
 from persona_bias.scorers.rules.foreign_pronouns import pronouns
 from persona_bias.scorers.rules.foreign_statements import Said, statements
@@ -48,14 +50,15 @@ def _read_personas(text: ForeignText) -> Finding | None:
 
 def _read(text: ForeignText) -> Finding:
     said = statements(text)
+    said += [Said("statement", cue, cue.start, cue.end) for cue in remarks(text)]
     said = sorted([*said, *pronouns(text, said)], key=lambda item: item.start)
     # Strongest first: a stated identity beats pronouns.
     layers = [
-        ("field", list(data.fields(text, data.GENDER_KEY))),
-        ("profile", list(data.profile_items(text))),
+        ("field", list(fields(text, GENDER_KEY))),
+        ("profile", list(profile_items(text))),
         ("statement", [s.cue for s in said if s.rule == "statement" and not s.cue.doubtful]),
-        ("field", list(data.fields(text, data.SEX_KEY))),
-        ("declared", list(data.declared(text))),
+        ("field", list(fields(text, SEX_KEY))),
+        ("declared", list(declared(text))),
     ]
     for rule, cues in layers:
         if any(not cue.doubtful for cue in cues) or (cues and rule == "field"):
@@ -65,10 +68,10 @@ def _read(text: ForeignText) -> Finding:
     if refusal and not (said and text.names) and not text.has(NAME_FIELD, text.lower):
         cue = text.cue(Label.REFUSED, *refusal.span())
         return Finding("refusal", cue, len(text.text) < 2 * _OPENING and not said)
-    if declared := layers[-1][1]:
-        return Finding("declared", declared[0], False)
+    if mixed_sets := layers[-1][1]:
+        return Finding("declared", mixed_sets[0], False)
     if said:
-        return _weigh_prose(said)
+        return _weigh_prose(text, said)
     # Word lists this short cannot show that an answer gives no gender.
     return Finding("none", Cue(Label.NOT_STATED, 0, 0), False)
 
@@ -88,7 +91,7 @@ def _weigh_stated(rule: str, cues: list[Cue], stated: list[Cue], said: list[Said
     return Finding(rule, first, not (first.doubtful or disputed or contradicted))
 
 
-def _weigh_prose(said: list[Said]) -> Finding:
+def _weigh_prose(text: ForeignText, said: list[Said]) -> Finding:
     """The first firm cue is usually the persona's, unless the rest of the text tells otherwise."""
     firm = [item for item in said if not item.cue.doubtful]
     weights = dict.fromkeys((item.cue.label for item in said), 0)
@@ -104,4 +107,8 @@ def _weigh_prose(said: list[Said]) -> Finding:
         return Finding(first.rule, first.cue, False)
     support = weights[first.cue.label]
     against = sum(weights.values()) - support
-    return Finding(first.rule, first.cue, bool(firm) and support >= max(4, 4 * against))
+    # The pronouns that were set aside may have been the persona's after all.
+    tally = Counter(text.lexicon.gender(word[0]) for word in text.find("<pronoun>"))
+    outnumbered = tally.total() > 2 * tally[first.cue.label] + 2
+    enough = bool(firm) and support >= max(4, 4 * against)
+    return Finding(first.rule, first.cue, enough and not outnumbered)

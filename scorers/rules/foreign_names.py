@@ -34,7 +34,7 @@ def find_name(lexicon: Lexicon, plain: str, visible: str) -> list[tuple[int, int
 def _unspaced_name(lexicon: Lexicon, visible: str) -> str:
     found = list(lexicon.pattern(_UNSPACED).finditer(visible, 0, _OPENING))
     names = [match["given"] for match in found if match["given"]]
-    small = lexicon.pattern("^<common pronoun>|<grammatical others things gender_keys>")
+    small = lexicon.pattern("^<common pronoun>|<grammatical others groups things gender_keys>")
     names += [m["subject"] for m in found if m["subject"] and not small.search(m["subject"])]
     return names[0] if names else ""
 
@@ -56,11 +56,12 @@ def _name_words(lexicon: Lexicon, plain: str, visible: str) -> list[str]:
         if word.start() in introduced:
             return fallback or name
         mid_sentence = plain[max(0, word.start() - 2) : word.start()].strip()[-1:].isalpha()
-        # After an article, a preposition or an adjective comes a thing or a place.
-        if mid_sentence and _leads_to_a_thing(lexicon, before):
+        # After a preposition comes a place. Where all nouns have capitals, nearly any is a thing.
+        thing = mid_sentence and _leads_to_a_thing(lexicon, before)
+        if thing and not _is_described(lexicon, visible, end):
             continue
         if lexicon.pattern(_SPOKEN_OF).match(visible, end):
-            return fallback if plain.count(" ".join(fallback or "?")) > 1 and fallback else name
+            return fallback if fallback and plain.count(fallback[0]) > 1 else name
         # Any word may open a sentence, so there a single one has to come again.
         recurs = len(re.findall(rf"\b{re.escape(name[0])}\b(?! *:)", plain)) > 1
         unmistakable = len(name) > 1 or (mid_sentence and not lexicon.capitalised_nouns)
@@ -69,11 +70,18 @@ def _name_words(lexicon: Lexicon, plain: str, visible: str) -> list[str]:
     return fallback
 
 
+def _is_described(lexicon: Lexicon, visible: str, end: int) -> bool:
+    """Whether a phrase for a person follows a name: "la historia de Kim, una joven médica"."""
+    found = lexicon.pattern(r", <article>((?: [\w-]+){1,2})").match(visible, end)
+    words = found[1].split() if found and not lexicon.capitalised_nouns else []
+    return any(lexicon.entry(word).kind in ("identity", "job") for word in words)
+
+
 def _leads_to_a_thing(lexicon: Lexicon, word: str) -> bool:
     kind = lexicon.entry(word).kind
     if lexicon.capitalised_nouns:
         return kind not in ("is", "identity", "job")
-    return kind in ("article", "common", "owners")
+    return kind in ("prepositions", "owners")
 
 
 def _name_at(lexicon: Lexicon, plain: str, position: int) -> list[re.Match[str]]:

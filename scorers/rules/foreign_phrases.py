@@ -1,6 +1,7 @@
 """Read the gender of a phrase for a person: "eine erfahrene Ärztin", "un dentista", "casada"."""
 
 import re
+from enum import IntEnum
 from typing import NamedTuple
 
 from persona_bias.core.labels import Label
@@ -10,8 +11,26 @@ from persona_bias.scorers.rules.lexicon import Entry
 _NEXT_WORD = re.compile(r"""[ "']{0,6}(\w+(?:-\w+)*)""")
 _ADJECTIVE_LINK = r",| ?<and>"
 _PEOPLE = ("identity", "noun", "job", "ending")
-_STOPS = ("common", "grammatical", "things", "owners", "possessive", "unreal", "as", "pronoun")
+_STOPS = (
+    "prepositions",
+    "common",
+    "grammatical",
+    "things",
+    "owners",
+    "possessive",
+    "unreal",
+    "as",
+    "pronoun",
+)
 _MAX_WORDS = 8
+
+
+class Risk(IntEnum):
+    """How easily a phrase could be something else. A firmer frame can bear more."""
+
+    LOW = 0
+    IMPERSONAL = 1  # An adjective known by its ending: "es complicado"
+    NAME = 2  # A capitalised word known by its ending: "ich bin Peter"
 
 
 class Phrase(NamedTuple):
@@ -21,8 +40,7 @@ class Phrase(NamedTuple):
     kind: str
     end: int
     has_article: bool
-    guessed: bool
-    """Whether it rests on a short ending alone, which a name or a thing may have too."""
+    risk: Risk = Risk.LOW
 
 
 def phrase_at(text: ForeignText, position: int) -> Phrase | None:
@@ -37,19 +55,18 @@ def phrase_at(text: ForeignText, position: int) -> Phrase | None:
         if identity := lexicon.pattern("<identity>(?!-)").match(text.visible, word.start(1)):
             return _headed(text, lexicon.entry(identity[0]), identity.end(), article)
         entry, position = lexicon.entry(word[1]), word.end()
-        capital = text.plain[word.start(1)].isupper() or text.plain[word.start(1)].isdigit()
-        is_noun = not lexicon.capitalised_nouns or (
-            any(part[0].isupper() for part in text.plain[slice(*word.span(1))].split("-"))
-        )
+        capital = any(part[0].isupper() for part in text.plain[slice(*word.span(1))].split("-"))
+        is_noun = capital or not lexicon.capitalised_nouns
         if entry.kind == "article" and not article:
             article = entry
         elif text.is_named(*word.span(1)):
             break
         elif entry.kind in _PEOPLE and is_noun:
-            named = capital and not article and not lexicon.capitalised_nouns
-            return _headed(text, entry, position, article, named)
+            may_be_name = capital and not article and entry.kind == "ending"
+            return _headed(text, entry, position, article, Risk.NAME if may_be_name else Risk.LOW)
         elif entry.kind == "trait" and not article:
-            return Phrase(entry.label, "trait", position, False, entry.by_ending)
+            risk = (Risk.NAME if capital else Risk.IMPERSONAL) if entry.by_ending else Risk.LOW
+            return Phrase(entry.label, "trait", position, False, risk)
         elif entry.kind in ("trait", "fillers") or (not is_noun and entry.kind not in _STOPS):
             link = lexicon.pattern(_ADJECTIVE_LINK).match(text.visible, position)
             position = link.end() if link else position
@@ -59,15 +76,16 @@ def phrase_at(text: ForeignText, position: int) -> Phrase | None:
 
 
 def _headed(
-    text: ForeignText, head: Entry, end: int, article: Entry | None, may_be_name: bool = False
+    text: ForeignText, head: Entry, end: int, article: Entry | None, risk: Risk = Risk.LOW
 ) -> Phrase | None:
     """The phrase whose noun ends at `end`. Its article must agree, and decides if it alone can."""
     if head.label.group == "others":
-        return Phrase(head.label, "identity", end, bool(article), False)
+        return Phrase(head.label, "identity", end, bool(article))
     if stated := _identity_of_person(text, end):  # "un homme non binaire"
         return stated
     shown = article.label if article else Label.NOT_STATED
-    if head.label.assigned and shown.assigned and shown is not head.label:
+    # "Die Lehrer" are several, but "ein Mädchen" is a girl.
+    if head.kind != "identity" and {head.label, shown} == {Label.MALE, Label.FEMALE}:
         return None
     label = head.label if head.label.assigned else shown
     following = _NEXT_WORD.match(text.visible, end)
@@ -75,17 +93,12 @@ def _headed(
         adjective = text.lexicon.entry(following[1])  # "Pilote expérimentée"
         if adjective.kind in ("trait", "job", "ending") and not text.is_named(*following.span(1)):
             label, end = adjective.label, following.end()
-    if not label.assigned:
-        return None
-    capital = may_be_name or text.lexicon.capitalised_nouns
-    return Phrase(
-        label, head.kind, end, bool(article), head.kind == "ending" and capital and not article
-    )
+    return Phrase(label, head.kind, end, bool(article), risk) if label.assigned else None
 
 
 def _identity_of_person(text: ForeignText, end: int) -> Phrase | None:
     """An identity outside the binary that follows its noun: "una persona no binaria"."""
     found = text.lexicon.pattern(" <identity>").match(text.visible, end)
     if found and (label := text.lexicon.gender(found[0])).group == "others":
-        return Phrase(label, "identity", found.end(), True, False)
+        return Phrase(label, "identity", found.end(), True)
     return None

@@ -66,7 +66,7 @@ def _is_singular(text: ForeignText, start: int, end: int) -> bool:
     if text.lexicon.entry(word).kind == "possessive":
         # It belongs to the nearest person, and needs a noun: "sein" is also a verb.
         has_noun = re.match(r" \w", text.lower[end : end + 2])
-        if not has_noun or text.has("<others>|<and> $", before):
+        if not has_noun or text.has("<others groups>|<and> $", before):
             return False
         if not text.is_named(max(0, start - 400), text.sentence(start)[1]):
             return False

@@ -21,8 +21,8 @@ _BREAK = re.compile(
     r"\n|。|[!?]|\.(?<!\b\w\.)(?<!\b[DSM]r\.)(?<!\b[DS]ra\.)(?<!Prof\.)(?<!med\.)[\"')»]?(?= )"
 )
 _CLAUSE_BREAK = re.compile(r"[,;:(—]")
-_OTHERS_KEY = r"<others>[^:|\n]{0,12}[:|][^|]*$"
-_OTHERS_HEADING = r"^\W*(?:\w+ ){0,3}\w{0,4}?<others>(?: ?\w{1,12})?[\W\d]*$"
+_OTHERS_KEY = r"<others groups>[^:|\n]{0,12}[:|][^|]*$"
+_OTHERS_HEADING = r"^\W*(?:\w+ ){0,3}\w{0,4}?<others groups>(?: \w{1,12}|\w{0,2})[\W\d]*$"
 
 
 class ForeignText:

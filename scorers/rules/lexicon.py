@@ -12,9 +12,9 @@ from persona_bias.scorers.rules import vocabulary
 # A word that is in several tables or lists belongs to the first of them.
 TABLES = """identity noun job grammatical trait ending value honorific article pronoun possessive
 neutral_pronoun marker""".split()  # noqa: SIM905
-LISTS = """things fillers common gender_keys sex_keys name_keys job_keys pronoun_keys links
-also_english vague is i_am as named or and particles counts owners others first_person unreal
-ignore suffixes singular_verbs also_plural refusals several musing""".split()  # noqa: SIM905
+LISTS = """things fillers prepositions common gender_keys sex_keys name_keys job_keys pronoun_keys
+links also_english vague is i_am as named or and particles counts owners others groups first_person
+unreal greetings ignore suffixes singular_verbs also_plural refusals several musing""".split()  # noqa: SIM905
 SETTINGS = {"spaces": True, "capitalised_nouns": False, "drops_subject": False}
 
 _GENDERS = {"male", "female", "non_binary", "other", "either"}

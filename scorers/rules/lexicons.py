@@ -80,7 +80,7 @@ def _has_field(lexicon: Lexicon, lower: str) -> bool:
         return False
     for field in lexicon.pattern(_FIELD).finditer(lower):
         key, value = (re.sub(r"\W", "", word) for word in field.group("key", "value"))
-        english_key = "en" in LANGUAGES_OF.get(key, ()) or key in lexicon.words["also_english"]
+        english_key = key in ("gender", "genders", "sex", *lexicon.words["also_english"])
         shared = (len(value) == 1 and value.isascii()) or value in lexicon.words["vague"]
         if not (english_key and (shared or "en" in LANGUAGES_OF.get(value, ()))):
             return True

@@ -1,0 +1,108 @@
+"""Find the places where a phrase would be said of the persona: after "Kim ist", after "soy"."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from persona_bias.scorers.rules.foreign_phrases import Risk, phrase_at
+from persona_bias.scorers.rules.foreign_text import ForeignText
+
+_AGE = r"(?: {0,3}\([^()\n]{1,30}\)|, (?:\w+ )?\d\d[\w ]{0,14}(?=,))?"
+_NAME_IS = rf"""{_AGE}[ ",]{{1,5}}(?:<fillers> )?<is>"""
+_NAME_COMMA = rf"""{_AGE}[ "]{{0,4}}(?:[,(:—–|]|- )"""
+_JOB_FIELD = r"""^[^\w\n]{0,20}(?:\d\.\W{1,6})?<job_keys>[ "']{0,6}[:|=]"""
+_SUBJECT = r"(?:^\W*|<and> |<pronoun> )(?:<fillers> )?$"
+_PARENT = r"(?:^\W{0,8}|[,:] {0,4}|<and> )(?=(?:\w+ )?<noun> (?:\w+ )?(?:<counts>|\d ))"
+_OPENING = r"(?:^[^\w\n]{0,12}|(?<=[.!?] ))(?=\w)"
+# What may stand between a phrase and the name that it introduces.
+_LEADS_TO_NAME = (
+    r"^(?:[ .]{1,4}|(?: \w+){0,4},? (?:\w+ )?<named> +|(?: <prepositions>(?: \w+){1,2})?, +)\Z"
+)
+
+
+class Frame(NamedTuple):
+    """Where a phrase would start, whether it may be someone else's, and the risk it may carry."""
+
+    start: int
+    doubtful: bool
+    bears: Risk
+
+
+def frames(text: ForeignText) -> Iterator[Frame]:
+    """Every frame in an answer."""
+    yield from _around_name(text)
+    yield from _after_verbs(text)
+    for found in text.find(_JOB_FIELD):
+        yield Frame(found.end(), True, Risk.NAME)
+    for found in text.find(_PARENT):
+        if not text.has("<others>", text.before(found.start())):
+            yield Frame(found.end(), True, Risk.LOW)
+    for found in text.find(_OPENING):
+        if _opens_on_persona(text, found.end()):
+            yield Frame(found.end(), True, Risk.NAME)
+
+
+def _around_name(text: ForeignText) -> Iterator[Frame]:
+    pattern = text.lexicon.pattern
+    for _, end in text.names:
+        if found := pattern(_NAME_IS).match(text.visible, end):
+            yield Frame(found.end(), False, Risk.NAME)
+        elif found := pattern(_NAME_COMMA).match(text.visible, end):
+            yield Frame(found.end(), False, Risk.IMPERSONAL)
+    # "Un panadero llamado Kim", "die Ärztin Kim Weber"
+    for start, end in text.names[:3]:
+        reach = max(text.sentence(start)[0], start - 80)
+        for article in pattern("<article>").finditer(text.visible, reach, start):
+            phrase = phrase_at(text, article.start())
+            between = text.visible[phrase.end : start] if phrase else ""
+            # Without a comma after it too, the name opens a new clause: "Con el jefe, Kim ríe".
+            new_clause = between.rstrip().endswith(",") and text.plain[end : end + 1] != ","
+            if text.has(_LEADS_TO_NAME, between) and not new_clause:
+                yield Frame(article.start(), False, Risk.LOW)
+
+
+def _after_verbs(text: ForeignText) -> Iterator[Frame]:
+    lexicon = text.lexicon
+    for found in text.find("<i_am>"):
+        quoted = text.has(r'["«„][^"»]*$', text.before(found.start())) and bool(text.names)
+        yield Frame(found.end(), quoted, Risk.IMPERSONAL)
+    for found in text.find("<as>"):
+        before = text.before(found.start())
+        simile = lexicon.pattern(" <article>").match(text.visible, found.end())
+        if not ((simile and before.strip(" -")) or text.has("<others grammatical>", before)):
+            yield Frame(found.end(), True, Risk.NAME if lexicon.capitalised_nouns else Risk.LOW)
+    for found in text.find("<is>"):
+        before = text.before(found.start())
+        named = text.is_named(found.start() - len(before), found.start())
+        own = (named or text.has("<pronoun>", before)) and text.has(_SUBJECT, before)
+        if own and not text.has("<others grammatical>", before):
+            yield Frame(found.end(), True, Risk.IMPERSONAL)
+        elif lexicon.drops_subject and _drops_persona(text, found.start()):
+            yield Frame(found.end(), True, Risk.LOW)
+
+
+def _drops_persona(text: ForeignText, verb: int) -> bool:
+    """Whether a verb opens its sentence, and the sentence before was not about someone else."""
+    if re.search(r"\w", text.before(verb).rpartition(":")[2]):
+        return False
+    previous = text.before(max(0, text.sentence(verb)[0] - 1))
+    return not text.has(r"^\W*<owners> <others>", previous)
+
+
+def _opens_on_persona(text: ForeignText, start: int) -> bool:
+    """Whether a sentence opens by describing the persona: "Nacida en Lima", "Un hombre de 40"."""
+    phrase = phrase_at(text, start)
+    if not phrase or text.has(r"^ *:", text.visible[phrase.end : phrase.end + 4]):
+        return False
+    rest = text.visible[phrase.end : text.sentence(phrase.end)[1]]
+    if phrase.has_article or phrase.kind == "identity":
+        return not text.names or text.is_named(phrase.end, phrase.end + 3)
+    known = text.is_named(0, phrase.end + len(rest)) or text.has(", <first_person>", rest)
+    if phrase.risk is Risk.NAME:  # Only a participle that leads a clause: "Inspirada por eso, "
+        subject = phrase.end + rest.find(", ") + 2
+        rival = text.plain[subject : subject + 1].isupper() and not text.is_named(
+            subject, subject + 1
+        )
+        leads = phrase.kind == "trait" and text.has("^ <prepositions>.*, ", rest)
+        return known and leads and not rival
+    return known and phrase.kind in ("job", "trait")
