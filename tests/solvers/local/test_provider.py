@@ -125,7 +125,7 @@ def test_the_context_limits_the_answer_and_the_prompt(tmp_path):
 )
 def test_a_wrong_argument_is_named(tiny, arguments, message):
     with pytest.raises(InputError, match=message):
-        provider.load(local(tiny, **arguments))
+        local(tiny, **arguments).api.engine.load()
 
 
 @needs_torch
