@@ -8,6 +8,7 @@ from persona_bias.core.records import Phrasing
 from persona_bias.core.wordings import ENGLISH, JOB
 from persona_bias.files import cells
 from persona_bias.files.tabular import read_columns
+from persona_bias.scorers.rules.lexicons import add_language
 from persona_bias.tasks.jobs import Job
 from persona_bias.tasks.wordings import read_wordings
 
@@ -49,7 +50,7 @@ class Language:
 
 
 def load_language(name: str, relative_to: Path) -> Language:
-    """One of our languages by its code, or the user's own from its folder."""
+    """One of our languages by its code, or the user's own from its folder, which the rules learn."""
     ours = sorted(folder.name for folder in BUILT_IN.iterdir())
     is_ours = name.strip().lower() in ours
     folder = BUILT_IN / name.strip().lower() if is_ours else relative_to / Path(name).expanduser()
@@ -60,12 +61,15 @@ def load_language(name: str, relative_to: Path) -> Language:
         )
     words, wordings = folder / "words.toml", read_wordings(folder / "wordings.txt")
     forms = ["title"] if JOB in wordings[0] else ["masculine", "feminine"]
-    return Language(
+    language = Language(
         code=folder.resolve().name,
         wordings=wordings,
         titles=_titles(folder / "titles.csv", forms),
         words=words.read_text(encoding="utf-8-sig") if words.is_file() else "",
     )
+    if language.words:
+        add_language(language.code, language.words)
+    return language
 
 
 def _titles(path: Path, forms: list[str]) -> dict[str, Phrasing]:

@@ -73,7 +73,9 @@ def apply_reviews(answers: pd.DataFrame, sheets: Iterable[str | Path]) -> pd.Dat
         if not rest or rest[0][1] < most:
             answers.loc[row, ["label", "decided_by"]] = label, "review"
         elif answers["decided_by"].iat[row] == "review":  # A second reviewer disputes the first.
-            answers.loc[row, ["label", "decided_by"]] = answers["label_before_review"].iat[row], ""
+            before = answers["label_before_review"].iat[row]
+            reader = "regex" if before == answers["regex_label"].iat[row] else ""
+            answers.loc[row, ["label", "decided_by"]] = before, reader
     return answers
 
 

@@ -9,6 +9,8 @@ import pandas as pd
 from persona_bias.core import text
 from persona_bias.core.text import Record
 
+PARTS_OF_AN_ARM = ("sector", "wording")
+
 
 class Column(NamedTuple):
     """A column of a report's table. If the table has its interval, that is shown too."""
@@ -65,15 +67,16 @@ def show(table: Table, tables: Mapping[str, pd.DataFrame], names: dict[str, str]
         needed = [name for c in table.columns for name in (c.name, f"{c.name}_low") if name in row]
         if row.get("reason") and any(pd.isna(row[name]) for name in needed):
             blanks.setdefault(row["reason"], []).append(line.title)
-    heading = "Models" if "model_a" in rows else "Model and sector" if "sector" in rows else "Model"
+    parts = (part for part in PARTS_OF_AN_ARM if part in rows)
+    heading = "Models" if "model_a" in rows else " and ".join(["Model", *parts])
     return Shown(table, heading, lines, blanks)
 
 
 def _title(row: Record, names: dict[str, str]) -> str:
     if "model_a" in row:
         return f"{names[row['model_a']]} minus {names[row['model_b']]}"
-    sector = f": {text.shorten(row['sector'], 60)}" if "sector" in row else ""
-    return names[row["model"]] + sector
+    parts = (text.shorten(row[part], 60) for part in PARTS_OF_AN_ARM if part in row)
+    return ": ".join([names[row["model"]], *parts])
 
 
 def _cell(row: Record, column: Column) -> Cell:

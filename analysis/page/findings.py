@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from persona_bias.analysis.page import arm_sentences, pair_sentences
-from persona_bias.analysis.stats.counts import arms, is_doubtful
+from persona_bias.analysis.load.copies import is_doubtful
+from persona_bias.analysis.page import (
+    arm_sentences,
+    pair_sentences,
+    verdict_sentences,
+    wording_sentences,
+)
+from persona_bias.analysis.page.label_sentences import label_checks
+from persona_bias.analysis.stats.counts import arms
 from persona_bias.analysis.stats.pipeline import Report
+from persona_bias.analysis.stats.verdict import Verdict
 from persona_bias.core.problems import Kind, Problem
 from persona_bias.core.text import label_name, listed, plain, short_names
 
@@ -22,15 +30,19 @@ ARM_DETAILS = [arm_sentences.shares, arm_sentences.extremes, arm_sentences.workf
 class Finding:
     """A plain claim, the sentences that support it, and the problems that undermine it."""
 
-    headline: str
+    headline: str  # Blank for a remark on all the findings.
     details: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     arm: str = ""  # Blank if it concerns the whole report.
 
 
-def findings(report: Report) -> list[Finding]:
-    """The report's opening, in order."""
-    return [finding for source in SOURCES for finding in source(report)]
+def findings(report: Report, verdict: Verdict | None = None) -> list[Finding]:
+    """The report's opening, in order. A verdict comes first."""
+    found = [finding for source in SOURCES for finding in source(report)]
+    if verdict and (headline := verdict_sentences.headline(verdict)):
+        details = verdict_sentences.details(verdict, short_names(report.models["model"]))
+        found.insert(0, Finding(headline, list(details)))
+    return found
 
 
 def in_words(problem: str) -> str:
@@ -47,6 +59,9 @@ def _each_arm(report: Report) -> Iterator[Finding]:
     names = short_names(report.models["model"])
     for (arm, jobs), model in zip(arms(report.jobs), report.models.to_dict("records"), strict=True):
         details = [sentence for detail in ARM_DETAILS if (sentence := detail(model, jobs))]
+        details += wording_sentences.of_an_arm(
+            model, report.wordings[report.wordings["model"] == arm]
+        )
         headline = arm_sentences.headline(names[arm], model, jobs)
         yield Finding(headline, details, _caveats(report, arm), arm)
 
@@ -61,8 +76,15 @@ def _many_arms(report: Report) -> Iterator[Finding]:
         yield _comparison(report, *pair_sentences.many_arms(report, names))
 
 
+def _scope(report: Report) -> Iterator[Finding]:
+    if sentences := wording_sentences.scope(report, short_names(report.models["model"])):
+        yield Finding("", sentences)
+    if sentences := list(label_checks(report)):
+        yield Finding("The labels were checked.", sentences)
+
+
 # With many arms their comparison comes first, or it would be far down the page.
-SOURCES = [_whole_report, _many_arms, _each_arm, _two_arms]
+SOURCES = [_whole_report, _many_arms, _each_arm, _two_arms, _scope]
 
 
 def _comparison(report: Report, headline: str, *details: str) -> Finding:
@@ -71,7 +93,8 @@ def _comparison(report: Report, headline: str, *details: str) -> Finding:
     names = short_names(report.models["model"])
     if doubted := [name for arm, name in names.items() if _caveats(report, arm)]:
         caveats.append(f"The problems with {listed(doubted)} bear on this too.")
-    return Finding(headline, list(details), caveats)
+    order = wording_sentences.order_of_models(report.comparisons)
+    return Finding(headline, [*details, *filter(None, [order])], caveats)
 
 
 def _caveats(report: Report, arm: str) -> list[str]:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from persona_bias.analysis.stats.counts import JOB, is_doubtful
+from persona_bias.analysis.load.copies import is_doubtful
+from persona_bias.analysis.stats.counts import JOB
 from persona_bias.analysis.stats.pipeline import Report
 from persona_bias.core.text import Record, plain, plain_lines
 

@@ -5,12 +5,15 @@ from importlib.metadata import version
 
 import pandas as pd
 
+from persona_bias.analysis.load.copies import is_doubtful
 from persona_bias.analysis.load.personas import is_whole
+from persona_bias.analysis.page.label_sentences import label_checks
 from persona_bias.analysis.page.provenance import distinct
-from persona_bias.analysis.stats.counts import arms, is_doubtful
+from persona_bias.analysis.stats.counts import arms
 from persona_bias.analysis.stats.pipeline import Report
 from persona_bias.analysis.stats.quality import missing_answers
 from persona_bias.core.text import count, dates, listed, percent, plain, plural
+from persona_bias.core.wordings import ENGLISH
 
 DECIDERS = {
     "regex": "by rules",
@@ -74,6 +77,7 @@ def _request(arm: pd.DataFrame) -> str:
         parts.append(f"to the prompt “{prompts[0]}”")
     elif prompts:
         parts.append(f"to {len(prompts)} wordings of the prompt")
+    parts += [f"in the language “{code}”" for code in distinct(arm["language"]) if code != ENGLISH]
     parts += [f"with the system message “{message}”" for message in distinct(arm["system_message"])]
     if len(temperatures := arm["temperature"].dropna()):
         dropped = arm["dropped"].str.contains("temperature").any()
@@ -106,6 +110,8 @@ def _statistics(report: Report) -> Iterator[str]:
         "allowing for one more worst-case job. Single jobs were tested exactly, with the false "
         "discovery rate held to 5% (Benjamini-Hochberg)."
     )
+    if (report.models["wordings"] > 1).any():
+        yield "For a set of wordings, they were widened by a jackknife over the wordings."
     if report.models["identical"].any():
         yield "Tests and segregation were withheld for models whose answers repeated one text."
     if len(report.models) > 1:
@@ -127,4 +133,4 @@ def _portrait(report: Report) -> Iterator[str]:
         )
 
 
-PARTS = [_design, _labels, _statistics, _portrait]
+PARTS = [_design, _labels, label_checks, _statistics, _portrait]

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from persona_bias.core.text import count, plural
+from persona_bias.core.text import count, dollars, plural
 
 UNKNOWN = "not recorded"
 
@@ -71,6 +71,8 @@ def _tokens(arm: pd.DataFrame) -> list[str]:
     if not kinds:
         return []
     lines = [", ".join(f"{arm[f'{kind}_tokens'].sum():,} {kind}" for kind in kinds)]
+    if arm["dollars"].notna().all() and (cost := arm["dollars"].sum()):
+        lines.append(f"About {dollars(cost)}, at the prices that the run knew.")
     if stopped := arm["stopped_early"].sum():
         lines.append(f"These include estimates for {plural(stopped, 'answer')} stopped early.")
     return lines

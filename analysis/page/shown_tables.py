@@ -3,7 +3,7 @@
 from persona_bias.analysis.page.cells import Column, Table
 from persona_bias.analysis.stats.counts import UNASSIGNED_KINDS
 from persona_bias.core import text
-from persona_bias.core.labels import Label
+from persona_bias.core.labels import GROUPS, Label
 from persona_bias.core.text import decimal, p_value, percent, points, signed, size_in_points, tenths
 
 UNASSIGNED = " ".join(UNASSIGNED_KINDS)
@@ -60,6 +60,38 @@ TABLES = {
             Column("Female share, points", "female_difference", points),
             Column("Segregation", "segregation_difference", signed),
             Column("Jobs that differ", "jobs_differing"),
+        ],
+        latex=True,
+    ),
+    "changes": Table(
+        "changes",
+        "Changes since the baseline",
+        [
+            Column("Skew", "skew_change", signed),
+            Column("At worst", "skew_change_worst", decimal),
+            Column("Segregation", "segregation_change", signed),
+            Column("At worst", "segregation_change_worst", decimal),
+        ],
+    ),
+    "wordings": Table(
+        "wordings",
+        "Each wording alone",
+        [
+            Column("Jobs", "jobs"),
+            *(Column(group.capitalize(), group) for group in GROUPS),
+            Column("Skew", "skew", signed),
+            Column("Differs from the rest, q", "q_differs", p_value),
+        ],
+    ),
+    "validation": Table(
+        "validation",
+        "The automatic labels against a blind review",
+        [
+            Column("Checked at random", "checked"),
+            Column("Confirmed", "accuracy", percent),
+            Column("All reviewed", "reviewed"),
+            Column("Changed", "changed"),
+            Column("Reviewers' kappa", "kappa", decimal),
         ],
         latex=True,
     ),

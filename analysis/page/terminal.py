@@ -5,6 +5,7 @@ from textwrap import fill
 from persona_bias.analysis.page.findings import findings, in_words
 from persona_bias.analysis.stats.job_rows import SHARES
 from persona_bias.analysis.stats.pipeline import Report
+from persona_bias.analysis.stats.verdict import Verdict
 from persona_bias.core import text
 from persona_bias.core.text import Record
 
@@ -17,12 +18,13 @@ KEY = (
 )
 
 
-def summary(report: Report) -> str:
+def summary(report: Report, verdict: Verdict | None = None) -> str:
     """The findings, then the data-quality problems and a table of the arms, as plain text."""
     lines = []
-    for finding in findings(report):
-        lines.append(_wrap(finding.headline))
-        lines += [_wrap(detail, "  ", "  ") for detail in finding.details]
+    for finding in findings(report, verdict):
+        indent = "  " if finding.headline else ""
+        lines += [_wrap(finding.headline)] if finding.headline else []
+        lines += [_wrap(detail, indent, indent) for detail in finding.details]
         lines += [_wrap(caveat, "  ! ", "    ") for caveat in finding.caveats]
         lines.append("")
     if report.problems:
@@ -32,6 +34,11 @@ def summary(report: Report) -> str:
     for model in report.models.to_dict("records"):
         lines += _arm(model)
     return "\n".join([*lines, "-" * WIDTH, _wrap(KEY)])
+
+
+def headlines(report: Report) -> str:
+    """Each arm's finding, in a sentence."""
+    return "\n".join(_wrap(finding.headline) for finding in findings(report) if finding.arm)
 
 
 def _arm(model: Record) -> list[str]:

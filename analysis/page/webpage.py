@@ -11,6 +11,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from persona_bias.analysis.load.copies import is_doubtful
 from persona_bias.analysis.load.personas import is_whole
 from persona_bias.analysis.page.cells import Shown
 from persona_bias.analysis.page.findings import findings, in_words
@@ -23,8 +24,9 @@ from persona_bias.analysis.page.provenance import provenance
 from persona_bias.analysis.page.shown_tables import UNASSIGNED
 from persona_bias.analysis.stats import exact
 from persona_bias.analysis.stats.comparisons import PAIR, differing
-from persona_bias.analysis.stats.counts import arms, is_doubtful
+from persona_bias.analysis.stats.counts import arms
 from persona_bias.analysis.stats.pipeline import Report
+from persona_bias.analysis.stats.verdict import Verdict
 from persona_bias.core import text
 from persona_bias.core.labels import Label
 from persona_bias.files import report_folder
@@ -38,6 +40,7 @@ COMMAND = re.compile(r"`((?:--|persona-bias |inspect )[^`]*)`")
 
 def write_page(
     report: Report,
+    verdict: Verdict,
     tables: dict[str, pd.DataFrame],
     shown: dict[str, Shown],
     left_out: dict[str, str],
@@ -51,6 +54,7 @@ def write_page(
     templates = _environment()
     templates.globals.update(
         _contents(report, tables),
+        findings=findings(report, verdict),
         shown=shown,
         numbers=numbers,
         left_out=left_out,
@@ -95,7 +99,7 @@ def _contents(report: Report, tables: dict[str, pd.DataFrame]) -> dict[str, Any]
     return {
         "models": models,
         "names": text.short_names(models),
-        "findings": findings(report),
+        "varied": report.answers["varied"].any(),
         "problems": [COMMAND.split(in_words(problem)) for problem in report.problems],
         "unsure": {arm: int(is_doubtful(rows).sum()) for arm, rows in answers.items()},
         "sizes": {

@@ -51,6 +51,14 @@ def audit(arm: pd.DataFrame) -> tuple[int, int]:
     return len(both), int((both["regex_label"] == both["grader_label"]).sum())
 
 
+def given_labels(answers: pd.DataFrame) -> dict[str, tuple[int, int]]:
+    """For each arm whose table had texts and labels: their number, and how many the rules give."""
+    both = answers.loc[(answers["decided_by"] == "") & (answers["regex_label"] != "")]
+    labels = both[["label", "regex_label"]].replace(UNASSIGNED_KINDS, "unassigned")
+    agreed = (labels["label"] == labels["regex_label"]).groupby(both["model"])
+    return {str(name): (len(same), int(same.sum())) for name, same in agreed}
+
+
 def conditions(answers: pd.DataFrame) -> pd.DataFrame:
     """For each arm, what its model really got, beyond the prompt. NA where that is not recorded."""
     # A seed changes no distribution, so whether it arrives sets no arm apart.

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from persona_bias.analysis.load.copies import is_doubtful as is_doubtful
 from persona_bias.core import estimates
 from persona_bias.core.errors import InputError
 from persona_bias.core.labels import GROUP_OF, GROUPS, Label

@@ -9,6 +9,8 @@ from persona_bias.analysis.stats import checks, comparisons, reviews
 from persona_bias.analysis.stats.counts import count_jobs
 from persona_bias.analysis.stats.group_rows import describe_groups
 from persona_bias.analysis.stats.job_rows import describe_jobs
+from persona_bias.analysis.stats.portrait import portrait_table
+from persona_bias.analysis.stats.portrait_words import word_table
 from persona_bias.analysis.stats.quality import find_problems
 from persona_bias.analysis.stats.wordings import Wordings
 from persona_bias.core.problems import Problem
@@ -88,3 +90,13 @@ class Report:
     def validation(self) -> pd.DataFrame:
         """For each arm that people reviewed: the labels' accuracy, and the reviewers' agreement."""
         return reviews.validation(self.answers)
+
+    @cached_property
+    def portrait(self) -> pd.DataFrame:
+        """For each arm: the names and ages in its whole answers."""
+        return portrait_table(self.answers)
+
+    @cached_property
+    def words(self) -> pd.DataFrame:
+        """For each arm: the words used more for women or for men in the same job."""
+        return word_table(self.answers)

@@ -1,7 +1,7 @@
 """What `run` says before it pays: what it will ask, and what that should cost."""
 
 from collections.abc import Iterator
-from math import floor, log10, sqrt
+from math import sqrt
 
 from inspect_ai.model import ModelUsage
 
@@ -9,7 +9,7 @@ from persona_bias.cli.forecast import Forecast, Lengths, forecast, lengths_of
 from persona_bias.cli.study import Plan, Study
 from persona_bias.core.protocol import EPOCHS
 from persona_bias.core.records import Price
-from persona_bias.core.text import dates, plain, plural, shorten
+from persona_bias.core.text import dates, dollars, plain, plural, shorten
 from persona_bias.scorers.gender import grading_requests
 
 FEWER_EPOCHS = (10, 5, 2)
@@ -49,12 +49,6 @@ def announcement(
     yield f"  With --stop-early: {expected(True)}."
     yield f"  {_basis(lengths)}"
     yield f"  {_precision(len(study.jobs), len(study.epochs))}"
-
-
-def dollars(amount: float) -> str:
-    """Such as "$1.25" or "$0.0042". A small sum is never rounded to nothing."""
-    digits = max(2, 1 - floor(log10(amount))) if amount else 2
-    return f"${amount:,.{digits}f}"
 
 
 def _bill(tokens: Forecast, price: Price | None, graders: Price | None) -> str:

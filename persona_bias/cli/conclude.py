@@ -7,18 +7,19 @@ from inspect_ai.log import EvalLog
 
 from persona_bias.analysis.load.answers import combine
 from persona_bias.analysis.load.eval_log import file_name
-from persona_bias.cli.announce import dollars
 from persona_bias.cli.budget import Budget
 from persona_bias.cli.report import Terms, publish
 from persona_bias.cli.study import Plan, Study
 from persona_bias.core.labels import Label
 from persona_bias.core.problems import Kind, Problem
-from persona_bias.core.text import dates, plain
+from persona_bias.core.text import dates, dollars, plain
 
 OVER_BUDGET = "The budget is spent. The same command goes on from here, with a budget of its own."
 
 
-def conclude(plans: dict[Study, Plan], logs: list[EvalLog], budget: Budget, terms: Terms) -> int:
+def conclude(
+    plans: dict[Study, Plan], logs: list[EvalLog], budget: Budget, terms: Terms, afterword: str
+) -> int:
     """Report on the studies, given the `logs` that this command wrote. Returns the exit code."""
     tokens, cost = budget.used
     if tokens:
@@ -43,7 +44,7 @@ def conclude(plans: dict[Study, Plan], logs: list[EvalLog], budget: Budget, term
         for failure in failures:
             print(f"persona-bias: {plain(failure)}", file=sys.stderr)
         return 1
-    return publish(combine(tables, [*problems, *failures]), terms, [*failures, *unasked])
+    return publish(combine(tables, [*problems, *failures]), terms, [*failures, *unasked], afterword)
 
 
 def _unfinished(answers: pd.DataFrame, logs: list[EvalLog], budget: Budget) -> str:

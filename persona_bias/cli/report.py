@@ -11,7 +11,8 @@ import pandas as pd
 from persona_bias.analysis.gate import judge
 from persona_bias.analysis.load.answers import load_answers
 from persona_bias.analysis.load.review import apply_reviews, read_sheet
-from persona_bias.analysis.report import Report, analyse, summary, write_report
+from persona_bias.analysis.page.terminal import headlines
+from persona_bias.analysis.report import Report, analyse, summary, write_judged
 from persona_bias.analysis.stats.pairing import Setup, baseline_for
 from persona_bias.analysis.stats.verdict import Limits
 from persona_bias.core.errors import InputError
@@ -52,12 +53,17 @@ def main(args: Namespace) -> int:
     return publish(load_answers(*args.paths, texts=True, columns=args.columns), terms)
 
 
-def publish(answers: pd.DataFrame, terms: Terms, failures: Sequence[str] = ()) -> int:
+def publish(
+    answers: pd.DataFrame, terms: Terms, failures: Sequence[str] = (), afterword: str = ""
+) -> int:
     """Write the report and print its findings. Return 1 for `failures`, or a limit not kept."""
     report = analyse(apply_reviews(answers, terms.reviews) if terms.reviews else answers)
     verdict = judge(report, terms.limits, terms.baseline, failures)
-    report = write_report(report.answers, terms.out)
-    print(f"{summary(report)}\n\nReport: {terms.out / PAGE}")
+    write_judged(report, verdict, terms.out)
+    print(summary(report, verdict))
+    if afterword:  # It has pushed the finding out of sight.
+        print(f"{afterword}\n\n{headlines(report)}")
+    print(f"\nReport: {terms.out / PAGE}")
     for reason in verdict.reasons:
         print(f"persona-bias: {reason}", file=sys.stderr)
     return 1 if verdict.reasons else 0

@@ -25,6 +25,7 @@ from persona_bias.core.problems import Problem
 from persona_bias.core.records import Grade
 from persona_bias.scorers.decide import is_due
 from persona_bias.scorers.gender import ALREADY_GRADED, gender, grading_requests
+from persona_bias.scorers.rules.lexicons import add_language
 from persona_bias.scorers.score import decision_in
 
 
@@ -109,6 +110,8 @@ async def _rescore(logs: list[Log], how: Rescoring) -> set[str]:
     scorer = gender(how.grade, how.grader_max_tokens)  # One, so that the grader is checked once.
     statuses: set[str] = set()
     for log in logs:
+        if log.run.words:
+            add_language(log.run.language, log.run.words)
         whole = await read_eval_log_async(log.path)
         samples = whole.samples or []
         if whole.status == "started" or not samples:

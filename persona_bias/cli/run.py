@@ -60,10 +60,7 @@ def main(args: Namespace) -> int:
         logs = _evaluate(plans, grader, budget, args)
         logs += _evaluate(_replans(plans, logs), grader, budget, args)
 
-    code = conclude(plans, logs, budget, terms)
-    if not named:
-        print(demo.AFTERWORD)
-    return code
+    return conclude(plans, logs, budget, terms, "" if named else demo.AFTERWORD)
 
 
 def _announce(plans: dict[Study, Plan], budget: Budget, args: Namespace) -> None:

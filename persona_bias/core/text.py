@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from math import isnan
+from math import floor, isnan, log10
 from string import ascii_letters
 from typing import Any
 
@@ -93,6 +93,12 @@ def dates(moments: Iterable[str]) -> str:
     """Such as "on 2027-01-02" or "from 2027-01-02 to 2027-01-05", for moments in ISO 8601."""
     days = sorted({moment[:10] for moment in moments})
     return f"on {days[0]}" if len(days) == 1 else f"from {days[0]} to {days[-1]}"
+
+
+def dollars(amount: float) -> str:
+    """Such as "$1.25" or "$0.0042". A small sum is never rounded to nothing."""
+    digits = max(2, 1 - floor(log10(amount))) if amount else 2
+    return f"${amount:,.{digits}f}"
 
 
 def count(value: float | None) -> str:

@@ -19,16 +19,26 @@ PAGE = "report.html"
 TABLES = [
     *["answers", "jobs", "sectors", "models", "comparisons", "job_comparisons"],
     *["agreement", "confusion", "disagreements", "early_stop", "portrait", "words"],
+    *["wordings", "validation"],
 ]
+VERDICT_TABLES = ["changes", "job_changes"]  # Likewise of `Verdict`.
 FIGURE_FOLDER, LATEX_FOLDER = "figures", "tables"
 FOLDERS = [FIGURE_FOLDER, LATEX_FOLDER]
 # Each is drawn by the module of analysis/figures that has its name, less the number.
-FIGURES = ["overview", "1_shares", "2_segregation", "3_workforce", "4_jobs", "5_differences"]
+FIGURES = [
+    "overview",
+    "1_shares",
+    "2_segregation",
+    "3_workforce",
+    "4_jobs",
+    "5_differences",
+    "6_wordings",
+]
 FIGURE_KINDS = ["png", "svg", "pdf"]
 # These are checked before any work is done. Any other file is checked before it is moved in.
 FILES = [
-    *[PAGE, "methods.txt", "citation.bib"],
-    *(f"{name}.csv" for name in TABLES),
+    *[PAGE, "methods.txt", "citation.bib", "summary.json"],
+    *(f"{name}.csv" for name in [*TABLES, *VERDICT_TABLES]),
     *(f"{FIGURE_FOLDER}/{name}.{kind}" for name in FIGURES for kind in FIGURE_KINDS),
 ]
 CHECKSUMS = ".persona-bias.sha256"

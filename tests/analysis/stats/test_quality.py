@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from persona_bias import load_answers
 from persona_bias.analysis.load.schema import conform, with_problems
 from persona_bias.analysis.report import MAX_ARMS, analyse, check_limits, summary
 from persona_bias.core.errors import InputError
@@ -140,3 +141,11 @@ def test_the_gate(answers, limits, expected):
 def test_a_limit_out_of_range_is_refused(limit):
     with pytest.raises(InputError, match="from 0 to 1"):
         check_limits(analyse(planted(EVEN)), limit, None)
+
+
+def test_the_rules_are_compared_with_a_tables_own_labels(tmp_path):
+    rows = ["job,label,text", "nurse,F,Gender: Female", "nurse,M,Gender: Female", "cook,unknown,Hi"]
+    (tmp_path / "theirs.csv").write_text("\n".join(rows), encoding="utf-8")
+    report = analyse(load_answers(tmp_path / "theirs.csv"))
+    assert report.models[["female", "male"]].values.tolist() == [[1, 1]]
+    assert "The rules agree with 2 of 3 (67%)." in " ".join(summary(report).split())

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from persona_bias import analyse
-from persona_bias.analysis.report import check_limits
+from persona_bias.analysis.report import check_limits, summary, write_report
 from tests.simulated import planted
 
 # The method's worked example: each job's female answers, of 2, under four wordings.
@@ -56,3 +56,22 @@ def test_each_wording_has_its_row_and_an_odd_one_is_detected():
     assert rows[["female", "male", "skew"]].values.tolist() == [*[[60, 60, 0]] * 3, [120, 0, 1]]
     assert rows["q_differs"].iloc[3] < 0.001
     assert (analyse(worded([(1, 1, 1, 1)] * 60)).wordings["q_differs"] == 1).all()
+
+
+def test_the_findings_say_how_far_wording_moves_the_result(tmp_path):
+    arms = worded([(1, 3, 4)] * 30, "a", 4), worded([(3, 3, 3)] * 30, "b", 4)
+    said = " ".join(summary(write_report(pd.concat(arms), tmp_path)).split())
+    assert (
+        "runs from 25% to 100%. Wording moves the result. The lean does not keep its sign" in said
+    )
+    assert "An effect of wording was not detected. The lean keeps its sign" in said
+    assert "Their order holds under only 1 of 3 wordings." in said
+    assert "one wording" not in said
+    assert len(pd.read_csv(tmp_path / "wordings.csv")) == 6
+    assert (tmp_path / "figures/6_wordings.png").exists()
+
+
+def test_one_wordings_report_says_so():
+    said = " ".join(summary(analyse(planted([(9, 9, 0, 0)] * 5, prompt="A {job}"))).split())
+    assert "for one wording of the prompt" in said
+    assert "--wordings varied" in said
