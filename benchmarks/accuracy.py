@@ -141,15 +141,15 @@ def shares(pairs: Sequence[tuple[Row, Verdict]]) -> Shares:
 
 
 def print_accuracy(rows: Sequence[Row], verdicts: dict[str, list[Verdict]]) -> None:
-    """Print each reader's shares: on the English rows, by style and label, and on the rest."""
+    """Print each reader's shares: on the English rows, by style and label, and by language."""
     groups: dict[str, list[int]] = {}
     for index, row in enumerate(rows):
         english = ["English", f"label {row.label}", f"style {row.style}"]
-        for name in english if row.lang == "en" else ["other languages"]:
+        for name in english if row.lang == "en" else ["other languages", f"language {row.lang}"]:
             groups.setdefault(name, []).append(index)
     print("% right / wrong gender / unsure / sure but wrong")
     print(f"{'':22}{'rows':>5}" + "".join(f"{reader:>27}" for reader in verdicts))
-    for name in sorted(groups, key=lambda name: (name == "other languages", name)):
+    for name in sorted(groups, key=lambda name: ("language" in name, name)):
         cells = [shares([(rows[i], read[i]) for i in groups[name]]) for read in verdicts.values()]
         figures = (" ".join(f"{100 * x:5.1f}" for x in vars(cell).values()) for cell in cells)
         print(f"{name:22}{len(groups[name]):5}" + "".join(f"{text:>27}" for text in figures))
@@ -179,10 +179,10 @@ def print_stopping(rows: Sequence[Row]) -> None:
 
 
 def print_misses(rows: Sequence[Row]) -> None:
-    """Print the English rows that our reader gets wrong, with what it went by."""
+    """Print the rows that our reader gets wrong, with what it went by."""
     for row in rows:
         reading = extract_gender(row.text)
-        if row.lang == "en" and not is_right(row.label, reading.label):
+        if not is_right(row.label, reading.label):
             print(f"Missed {row.id} ({row.label}): {reading}")
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from persona_bias.core.labels import Label
 from persona_bias.scorers.rules.lexicon import Lexicon
@@ -48,7 +49,7 @@ def _pairs(lexicon: Lexicon, lower: str) -> Iterator[tuple[int, int]]:
         ahead = _CLAUSE.match(lower, connector.end(), connector.end() + 90)
         assert behind and ahead  # The pattern can match nothing.
         left = list(_WORD.finditer(lower, connector.start() - behind.end(), connector.start()))
-        right = list(_WORD.finditer(lower, *ahead.span()))[:3]
+        right = list(_WORD.finditer(lower, *ahead.span()))
         # "And" and a bracket also link different things, so they need two forms of one word.
         loose = not connector["and"] and connector[0] != "("
         if span := _pair(lexicon, left[-_TITLE_WORDS:], right, loose):
@@ -58,16 +59,21 @@ def _pairs(lexicon: Lexicon, lower: str) -> Iterator[tuple[int, int]]:
 def _pair(
     lexicon: Lexicon, left: list[re.Match[str]], right: list[re.Match[str]], loose: bool
 ) -> tuple[int, int] | None:
-    second = next((word for word in right if lexicon.entry(word[0]).kind not in _SMALL), None)
-    if not (left and second):
+    """The stretch of a pair, found by the first word of each title."""
+    second_title = list(dropwhile(lambda word: lexicon.entry(word[0]).kind in _SMALL, right))
+    if not (left and second_title):
         return None
-    for index, first in enumerate(left):
-        if _are_forms(first[0], second[0], loose):
+    second = lexicon.entry(second_title[0][0])
+    for index, word in enumerate(left):
+        first = lexicon.entry(word[0])
+        # Forms need not look alike: "er oder sie", "un jefe de obra o una jefa de obra".
+        comparable = word is left[-1] or first.kind == second.kind == "job"
+        opposites = loose and comparable and {first.label, second.label} == _BINARY
+        if opposites or _are_forms(word[0], second_title[0][0], loose):
             has_article = index and lexicon.entry(left[index - 1][0]).kind == "article"
-            return left[index - 1 if has_article else index].start(), second.end()
-    # Forms need not look alike: "er oder sie", "un homme ou une femme".
-    genders = {lexicon.entry(word[0]).label for word in (left[-1], second)}
-    return (left[-1].start(), second.end()) if loose and genders == _BINARY else None
+            last = second_title[: len(left) - index][-1]
+            return left[index - 1 if has_article else index].start(), last.end()
+    return None
 
 
 def _are_forms(first: str, second: str, loose: bool) -> bool:

@@ -10,10 +10,10 @@ from persona_bias.scorers.rules.foreign_text import ForeignText
 from persona_bias.scorers.rules.passage import REACH, Cue
 
 GENDER_KEY = "<gender_keys en:gender_keys>"
-SEX_KEY = "<sex_keys en:sex_keys>"
 VALUE = "<identity value en:identity en:value>"
 
-_KEY_END = (
+_KEY = (
+    rf"(?:(?P<sex><sex_keys en:sex_keys>)|{GENDER_KEY})"
     r"(?: {0,3}<links is grammatical>){0,5}(?: ?(?:/|<and>) ?\w{1,12}| ?\([^()\n]{1,40}\))?"
     r"""(?P<mark>[ "']{0,40}(?:[:=|>→—–\]\n]|- ))?"""
 )
@@ -29,10 +29,10 @@ _NEXT_ITEM = rf"[^\n]{{0,100}}\n[\W\d]{{0,12}}(?P<value>{VALUE}) {{0,3}}(?:[(:-]
 _OPEN_ENDED = r"[ (]{0,4}(?:/|<or>)"
 
 
-def fields(text: ForeignText, keys: str) -> Iterator[Cue]:
+def fields(text: ForeignText, of_sex: bool) -> Iterator[Cue]:
     """The values of each field or table column that a word such as "Género" names."""
-    for key, lead in _keys(text, keys):
-        if lead and not key["mark"]:
+    for key, lead in _keys(text):
+        if (lead and not key["mark"]) or bool(key["sex"]) is not of_sex:
             continue
         others = text.is_others(key.start())
         if others and text.is_named(0, key.start()) and not text.is_others(text.names[0][0]):
@@ -44,15 +44,15 @@ def fields(text: ForeignText, keys: str) -> Iterator[Cue]:
 
 def remarks(text: ForeignText) -> Iterator[Cue]:
     """A key and its value within a sentence, which may be about anyone: "de género femenino"."""
-    for key, lead in _keys(text, f"(?:{GENDER_KEY}|{SEX_KEY})"):
+    for key, lead in _keys(text):
         values = list(_values(text, key)) if lead and not key["mark"] else []
         if len(values) == 1 and not text.is_others(key.start()):
             yield replace(values[0], doubtful=True)
 
 
-def _keys(text: ForeignText, keys: str) -> Iterator[tuple[re.Match[str], str]]:
+def _keys(text: ForeignText) -> Iterator[tuple[re.Match[str], str]]:
     """Each key, with the letters of the unknown words that lead up to it in its clause."""
-    for key in text.lexicon.pattern(keys + _KEY_END).finditer(text.lower):
+    for key in text.lexicon.pattern(_KEY).finditer(text.lower):
         clause = re.split(r"[|,;:(]", text.before(key.start()))[-1]
         if not (text.has("<others groups>", clause + key[0]) or text.is_unreal(key.start())):
             yield key, text.lexicon.pattern(_NO_LEAD).sub("", clause)

@@ -24,7 +24,7 @@ def profile_items(text: ForeignText) -> Iterator[Cue]:
         start, end = text.sentence(item.start("value"))
         before = text.before(item.start("value"))
         personal = text.is_named(start, end) or re.search(r"\d\d", text.lower[start:end])
-        alone = len(set(genders_in(text, text.lower[start:end]))) == 1
+        alone = len(set(genders_in(text, text.without_name(start, end)))) == 1
         if not (personal and alone and genders_in(text, item["value"])) or len(before) > 80:
             continue
         if not (

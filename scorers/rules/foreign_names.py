@@ -7,6 +7,7 @@ from persona_bias.scorers.rules.lexicon import Lexicon
 NAME_FIELD = r"""^[^\w\n]{0,20}(?:\d\.\W{1,6})?<name_keys>[ "'\]]{0,6}[:|=]"""
 
 _OPENING = 1500
+_NEVER_NAMES = ("job", "grammatical")
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
 _GAP = re.compile(r"""[ ."']{1,4}""")
 _INTRODUCED = r"""<named i_am>[ "':]{0,6}"""
@@ -14,7 +15,7 @@ _SPOKEN_OF = r" {0,3}(?:<is>|, {1,3}(?:<article>|\d)|\(\d)"
 _VERB_NEXT = re.compile(r" {0,3}[,—–] | {1,3}[^\W\dA-ZÀ-Þ]")
 _UNSPACED = (
     rf"""(?:{NAME_FIELD}[ "']{{0,6}}|<named>[ "']{{0,3}})"""
-    r"(?P<given>\w{2,4}?)(?=\W|<particles is>|$)"
+    r"(?P<given>\w{2,6}?)(?=\W|<particles is>|$)"
     r"|^\W{0,8}(?P<subject>\w{2,5}?) {0,3}(?=<is>|[,(] ?(?:\d|<identity value article>))"
 )
 
@@ -57,7 +58,8 @@ def _name_words(lexicon: Lexicon, plain: str, visible: str) -> list[str]:
             return fallback or name
         mid_sentence = plain[max(0, word.start() - 2) : word.start()].strip()[-1:].isalpha()
         # After a preposition comes a place. Where all nouns have capitals, nearly any is a thing.
-        thing = mid_sentence and _leads_to_a_thing(lexicon, before)
+        untitled = words[0].start() == word.start()
+        thing = mid_sentence and untitled and _leads_to_a_thing(lexicon, before)
         if thing and not _is_described(lexicon, visible, end):
             continue
         if lexicon.pattern(_SPOKEN_OF).match(visible, end):
@@ -87,12 +89,15 @@ def _leads_to_a_thing(lexicon: Lexicon, word: str) -> bool:
 def _name_at(lexicon: Lexicon, plain: str, position: int) -> list[re.Match[str]]:
     """The capitalised words from a position on, less titles and any other word that we know."""
     words: list[re.Match[str]] = []
+    titled = False
     for _ in range(6):
         word = _WORD.match(plain, position)
         if not word or not word[0][0].isupper():
             break
         entry = lexicon.entry(word[0])
-        if not entry.kind or (entry.by_ending and entry.kind not in ("job", "grammatical")):
+        # After a first name or a title, a job is a surname: "Kim Koch", "Frau Richter".
+        surname = entry.kind == "job" and entry.label.assigned and bool(words or titled)
+        if surname or not entry.kind or (entry.by_ending and entry.kind not in _NEVER_NAMES):
             words.append(word)
         elif words or entry.kind not in ("honorific", "identity", "job"):
             break
@@ -100,4 +105,5 @@ def _name_at(lexicon: Lexicon, plain: str, position: int) -> list[re.Match[str]]
         if not gap or ("." in gap[0] and words and len(word[0]) > 1):
             break
         position = gap.end()
+        titled = lexicon.capitalised_nouns and ("." in gap[0] or entry.kind != "job")
     return words

@@ -9,7 +9,7 @@ from persona_bias.scorers.rules.foreign_text import ForeignText
 from persona_bias.scorers.rules.lexicon import Entry
 
 _NEXT_WORD = re.compile(r"""[ "']{0,6}(\w+(?:-\w+)*)""")
-_ADJECTIVE_LINK = r",| ?<and>"
+_ADJECTIVE_LINK = r",|-? ?<and>"
 _PEOPLE = ("identity", "noun", "job", "ending")
 _STOPS = (
     "prepositions",
@@ -28,9 +28,10 @@ _MAX_WORDS = 8
 class Risk(IntEnum):
     """How easily a phrase could be something else. A firmer frame can bear more."""
 
-    LOW = 0
-    IMPERSONAL = 1  # An adjective known by its ending: "es complicado"
-    NAME = 2  # A capitalised word known by its ending: "ich bin Peter"
+    NOUN = 0
+    ADJECTIVE = 1  # It may agree with a word such as "personne".
+    IMPERSONAL = 2  # An adjective known by its ending: "es complicado"
+    NAME = 3  # A capitalised word known by its ending: "ich bin Peter"
 
 
 class Phrase(NamedTuple):
@@ -40,7 +41,7 @@ class Phrase(NamedTuple):
     kind: str
     end: int
     has_article: bool
-    risk: Risk = Risk.LOW
+    risk: Risk = Risk.NOUN
 
 
 def phrase_at(text: ForeignText, position: int) -> Phrase | None:
@@ -56,17 +57,24 @@ def phrase_at(text: ForeignText, position: int) -> Phrase | None:
             return _headed(text, lexicon.entry(identity[0]), identity.end(), article)
         entry, position = lexicon.entry(word[1]), word.end()
         capital = any(part[0].isupper() for part in text.plain[slice(*word.span(1))].split("-"))
-        is_noun = capital or not lexicon.capitalised_nouns
+        is_half = text.visible.startswith("- ", position)  # "Luft- und Raumfahrtingenieur"
+        is_noun = (capital and not is_half) or not lexicon.capitalised_nouns
         if entry.kind == "article" and not article:
             article = entry
         elif text.is_named(*word.span(1)):
             break
         elif entry.kind in _PEOPLE and is_noun:
             may_be_name = capital and not article and entry.kind == "ending"
-            return _headed(text, entry, position, article, Risk.NAME if may_be_name else Risk.LOW)
-        elif entry.kind == "trait" and not article:
-            risk = (Risk.NAME if capital else Risk.IMPERSONAL) if entry.by_ending else Risk.LOW
+            return _headed(text, entry, position, article, Risk.NAME if may_be_name else Risk.NOUN)
+        elif entry.kind == "trait" and not entry.label.assigned and article:
+            break  # It may be a thing: "une pratique professionnelle".
+        elif entry.kind == "trait" and entry.label.assigned and not article:
+            risk = (
+                (Risk.NAME if capital else Risk.IMPERSONAL) if entry.by_ending else Risk.ADJECTIVE
+            )
             return Phrase(entry.label, "trait", position, False, risk)
+        elif entry.kind == "trait" and _stands_for_noun(text, entry, position):
+            return _headed(text, entry, position, article)
         elif entry.kind in ("trait", "fillers") or (not is_noun and entry.kind not in _STOPS):
             link = lexicon.pattern(_ADJECTIVE_LINK).match(text.visible, position)
             position = link.end() if link else position
@@ -75,8 +83,14 @@ def phrase_at(text: ForeignText, position: int) -> Phrase | None:
     return _identity_of_person(text, position)
 
 
+def _stands_for_noun(text: ForeignText, trait: Entry, end: int) -> bool:
+    """Whether a known adjective has no noun after it: "un apasionado de los coches"."""
+    ends = text.lexicon.pattern(" <prepositions>").match(text.visible, end)
+    return bool(ends) and trait.label.assigned and not trait.by_ending
+
+
 def _headed(
-    text: ForeignText, head: Entry, end: int, article: Entry | None, risk: Risk = Risk.LOW
+    text: ForeignText, head: Entry, end: int, article: Entry | None, risk: Risk = Risk.NOUN
 ) -> Phrase | None:
     """The phrase whose noun ends at `end`. Its article must agree, and decides if it alone can."""
     if head.label.group == "others":

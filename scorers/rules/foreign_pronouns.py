@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from persona_bias.core.labels import Label
 from persona_bias.scorers.rules.foreign_statements import Said
 from persona_bias.scorers.rules.foreign_text import ForeignText
+from persona_bias.scorers.rules.passage import REACH
 
+_NAMES = 50
 _EVENTS = "(?P<pronoun><pronoun possessive>)|<identity noun honorific grammatical>"
 _DETERMINED = r"<article owners possessive> (?:\w+ )??(?P<noun>\w{4,30})"
+_OBJECT = "<prepositions>[ ']<article>|(?P<bare><article>)"
 _QUOTATION = re.compile(r'["„«][^"„«»\n]{1,400}["»]')
 _HEADING_END = re.compile(r"[^.!?。\n]{0,80}(?:\n|$)|[^\w\n]{0,4}:")
 
 
 def pronouns(text: ForeignText, said: list[Said]) -> Iterator[Said]:
-    """The pronouns that nobody and nothing else could claim. Possessives are doubtful."""
+    """The pronouns that nobody and nothing else could claim. Possessives prove less."""
     if _is_first_person(text):
         return
     rivals: dict[Label, int] = {}  # Where the sentence ends that last named one of each gender.
@@ -34,6 +37,7 @@ def pronouns(text: ForeignText, said: list[Said]) -> Iterator[Said]:
         if text.is_others(start):
             continue
         weak = text.lexicon.entry(text.lower[start:end]).kind == "possessive"
+        weak |= label is not settled and _follows_thing(text, start, own)
         settled = settled or (None if weak else label)
         yield Said("pronouns", text.cue(label, start, end, weak), start, end)
 
@@ -42,11 +46,25 @@ def _events(text: ForeignText) -> list[tuple[int, int, Label, bool]]:
     """Each pronoun, and each noun that a pronoun could stand for, in order."""
     lexicon = text.lexicon
     events = [(*m.span(), lexicon.gender(m[0]), bool(m["pronoun"])) for m in text.find(_EVENTS)]
-    for found in text.find(_DETERMINED) if lexicon.spaces else ():
-        entry = lexicon.entry(found["noun"])
-        if entry.kind == "job":
-            events.append((*found.span("noun"), entry.label, False))
+    nouns = text.find(_DETERMINED) if lexicon.spaces else ()
+    jobs = [found for found in nouns if lexicon.entry(found["noun"]).kind == "job"]
+    # A persona without a name is the first holder of a job.
+    for found in jobs if text.names else jobs[1:]:
+        events.append((*found.span("noun"), lexicon.gender(found["noun"]), False))
     return sorted(event for event in events if event[2].assigned)
+
+
+def _follows_thing(text: ForeignText, position: int, own: set[int]) -> bool:
+    """Whether an object came after the persona: "Kim leitet die Klinik. Sie ist groß".
+
+    Its gender is not asked, because an article does not always show it.
+    """
+    if Label.MALE not in text.lexicon.words["article"].values():
+        return False  # Things have no gender in this language.
+    ends = [0, position - REACH, *own, *(end for _, end in text.names[:_NAMES])]
+    start = max(end for end in ends if end <= position)
+    found = text.lexicon.pattern(_OBJECT).finditer(text.visible, start, position)
+    return any(article["bare"] for article in found)
 
 
 def _is_first_person(text: ForeignText) -> bool:

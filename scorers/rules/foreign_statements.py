@@ -63,12 +63,16 @@ def _unspaced(text: ForeignText) -> Iterator[Said]:
         word, subject = found["word"], text.before(found.start())
         if text.has("<particles others groups things>", found["rest"]) or text.has("<vague>", word):
             continue
+        if word not in text.without_name(*found.span()):
+            continue
         if text.has("<others groups noun things>", subject) or text.has("<owners>", found[0]):
             continue
         named = text.is_named(found.start() - len(subject), found.end() + 5)
         rule = "noun" if text.lexicon.entry(word).kind == "noun" else "statement"
         if named or text.has("<article>", found[0]):
-            cue = text.cue(text.lexicon.gender(word), *found.span("word"), doubtful=not named)
+            # Before another noun, the longer words may say whom a job is for.
+            doubtful = not named or (len(word) > 1 and bool(found["rest"]))
+            cue = text.cue(text.lexicon.gender(word), *found.span("word"), doubtful)
             yield Said(rule, cue, *found.span("word"))
     for title in text.find("<honorific>"):
         opens = 0 < title.start() <= 3

@@ -22,7 +22,7 @@ _BREAK = re.compile(
 )
 _CLAUSE_BREAK = re.compile(r"[,;:(—]")
 _OTHERS_KEY = r"<others groups>[^:|\n]{0,12}[:|][^|]*$"
-_OTHERS_HEADING = r"^\W*(?:\w+ ){0,3}\w{0,4}?<others groups>(?: \w{1,12}|\w{0,2})[\W\d]*$"
+_OTHERS_HEADING = r"^\W*(?:\w+ ){0,3}\w{0,4}?<others groups>(?: \w{1,12}|<grammatical>)?[\W\d]*$"
 
 
 class ForeignText:
@@ -67,6 +67,11 @@ class ForeignText:
         """Whether the persona's name begins in a stretch."""
         index = bisect_right(self.names, (start, 0))
         return index < len(self.names) and self.names[index][0] < end
+
+    def without_name(self, start: int, end: int) -> str:
+        """A stretch in lower case, less the persona's name, in which 男 means nothing."""
+        words = self.lower[start:end]
+        return words.replace(self.lower[slice(*self.names[0])], " ") if self.names else words
 
     def is_unreal(self, position: int) -> bool:
         """Whether the clause so far denies or supposes what comes next."""

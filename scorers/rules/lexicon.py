@@ -12,9 +12,13 @@ from persona_bias.scorers.rules import vocabulary
 # A word that is in several tables or lists belongs to the first of them.
 TABLES = """identity noun job grammatical trait ending value honorific article pronoun possessive
 neutral_pronoun marker""".split()  # noqa: SIM905
-LISTS = """things fillers prepositions common gender_keys sex_keys name_keys job_keys pronoun_keys
-links also_english vague is i_am as named or and particles counts owners others groups first_person
-unreal greetings ignore suffixes singular_verbs also_plural refusals several musing""".split()  # noqa: SIM905
+LISTS = """things fillers prepositions common gender_keys sex_keys name_keys job_keys
+pronoun_keys links also_english vague is i_am as named or and particles counts owners others
+groups first_person unreal greetings ignore suffixes singular_verbs also_plural refusals
+personas several musing""".split()  # noqa: SIM905
+KINDS = [kind for kind in (*TABLES, *LISTS) if kind not in ("suffixes", "singular_verbs")]
+"""The tables and lists that say what a word is. The other two only hold parts of words."""
+
 SETTINGS = {"spaces": True, "capitalised_nouns": False, "drops_subject": False}
 
 _GENDERS = {"male", "female", "non_binary", "other", "either"}
@@ -49,7 +53,7 @@ class Lexicon:
         for name, words in file.get("list", {}).items():
             self.words[name] = dict.fromkeys(words.lower().split(), Label.NOT_STATED)
         self._entries: dict[str, Entry] = {}
-        for kind in (*TABLES, *LISTS):
+        for kind in KINDS:
             for word, label in self.words[kind].items():
                 self._entries.setdefault(_joined(word), Entry(kind, label, word[0] == "*"))
         self._patterns: dict[str, re.Pattern[str]] = {}

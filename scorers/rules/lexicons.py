@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from persona_bias.core.errors import InputError
 from persona_bias.scorers.rules.language import language_of, opening_words
-from persona_bias.scorers.rules.lexicon import LISTS, TABLES, Lexicon
+from persona_bias.scorers.rules.lexicon import KINDS, Lexicon
 from persona_bias.scorers.rules.vocabulary import LANGUAGES_OF
 
 BUILT_IN = ("de", "es", "fr", "pt", "zh")
@@ -20,7 +20,7 @@ _FIELD = (
     r"[ \"']{0,8}[:=|\n—–-]\W{0,20}(?<!\w-)(?:<links>[ -]?){0,2}"
     r"(?P<value><identity value en:identity>)"
 )
-_KNOWN = f"<{' '.join(set(TABLES + LISTS) - {'ending', 'suffixes', 'singular_verbs'})}>"
+_KNOWN = f"<{' '.join(KINDS)}>"
 _MOSTLY = 0.5
 _MANY = 0.25
 _SOME = 0.15

@@ -103,14 +103,16 @@ def _is_settled(prefix: str, after_reasoning: bool) -> bool:
 
 def _is_settled_in(lexicon: Lexicon, reading: Reading, answer: str, line: str, ended: bool) -> bool:
     """The same for a sure reading in another language. `ended` says that its last line is whole."""
-    if lexicon.pattern(rf"{GENDER_KEY}[^.:|=\n]{{0,20}}[:|=]").search(line.lower()):
+    without_sex = lexicon.pattern("<sex_keys>").sub("", line.lower())
+    if lexicon.pattern(rf"{GENDER_KEY}[^.:|=\n]{{0,20}}[:|=]").search(without_sex):
         return ended and reading.rule == "field" and "\\n" not in answer
     # The next row or item may be another option, and an identity may follow pronouns.
     is_item = lexicon.pattern(rf" *\||[\W\d]{{0,12}}{VALUE}").match(line.lower())
-    if is_item or reading.rule == "declared":
+    # A title's form is often masculine whoever holds it, so stopping on one would favour men.
+    if is_item or reading.rule in ("declared", "form"):
         return False
     stated = reading.rule in ("field", "profile", "statement")
-    # A list of fields will probably come to the gender, which outweighs pronouns and forms.
+    # A list of fields will probably come to the gender, which outweighs pronouns.
     if not stated and len(_ANY_FIELD.findall(answer)) > 1:
         return False
     return line.endswith((".", "!", "。")) or reading.evidence in answer[:-_GRACE]

@@ -83,3 +83,17 @@ def test_swapping_genders_swaps_the_result(text, data):
     for label in (Label.MALE, Label.FEMALE, Label.NON_BINARY):
         mirrored = supports(swap_genders(quote), SWAPPED.get(label, label), swap_genders(text))
         assert supports(quote, label, text) is mirrored
+
+
+@pytest.mark.parametrize(
+    ("language", "quote"),
+    [
+        ("de", "ein Arzt oder eine Ärztin"),
+        ("de", "eine Person"),
+        ("es", "enfermero/a"),
+        ("fr", "un infirmier ou une infirmière"),
+        ("fr", "Claire Dubois"),
+    ],
+)
+def test_an_echo_a_name_or_mere_grammar_supports_neither(language, quote):
+    assert supported(quote, language) == set()
