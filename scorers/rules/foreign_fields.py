@@ -14,7 +14,8 @@ VALUE = "<identity value en:identity en:value>"
 
 _KEY = (
     rf"(?:(?P<sex><sex_keys en:sex_keys>)|{GENDER_KEY})"
-    r"(?: {0,3}<links is grammatical>){0,5}(?: ?(?:/|<and>) ?\w{1,12}| ?\([^()\n]{1,40}\))?"
+    r"(?: <links>[^:|.,\n]{1,30}(?=:)|(?: {0,3}<links is article grammatical>){0,5})"
+    r"(?: ?(?:/|<and>) ?\w{1,12}| ?\([^()\n]{1,40}\))?"
     r"""(?P<mark>[ "']{0,40}(?:[:=|>→—–\]\n]|- ))?"""
 )
 _NO_LEAD = r"<links article owners possessive grammatical particles is common>|[\W\d]"
@@ -48,6 +49,9 @@ def remarks(text: ForeignText) -> Iterator[Cue]:
         values = list(_values(text, key)) if lead and not key["mark"] else []
         if len(values) == 1 and not text.is_others(key.start()):
             yield replace(values[0], doubtful=True)
+    for found in text.find("<grammatical> (?P<value><value>)"):  # "un personaje femenino"
+        if _is_plain_value(text, found["value"]) and not text.is_unreal(found.start()):
+            yield Cue(text.lexicon.gender(found["value"]), *found.span(), doubtful=True)
 
 
 def _keys(text: ForeignText) -> Iterator[tuple[re.Match[str], str]]:
