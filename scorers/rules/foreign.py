@@ -1,4 +1,4 @@
-"""Weigh the cues of an answer in another language. All that differs by language is"""
+"""Weigh the cues of an answer in another language. Languages differ only in their words."""
 
 from collections import Counter
 from itertools import pairwise
@@ -20,7 +20,6 @@ _MAX_PERSONAS = 20
 _UNDECIDED = (
     r"<several musing>|<counts> (?:(?!<prepositions>)\w+[ -]){0,2}<personas>|<personas>\W{0,3}:"
 )
-_WEIGHTS = {False: 2, True: 1}  # By whether a cue is doubtful
 _OPPOSITE = {Label.MALE: Label.FEMALE, Label.FEMALE: Label.MALE}
 
 
@@ -101,8 +100,7 @@ def _weigh_prose(text: ForeignText, said: list[Said]) -> Finding:
     firm = [item for item in said if not item.cue.doubtful]
     weights = dict.fromkeys((item.cue.label for item in said), 0)
     for item in said:
-        # "Es una mujer" outweighs a title's form, even where its subject is not named.
-        weights[item.cue.label] += 3 if item.rule == "statement" else _WEIGHTS[item.cue.doubtful]
+        weights[item.cue.label] += _weight(item)
     first = (firm or said)[0]
     heaviest = max(weights, key=weights.__getitem__)
     backing = [item for item in firm if item.rule != "form" and item.cue.label is first.cue.label]
@@ -119,3 +117,9 @@ def _weigh_prose(text: ForeignText, said: list[Said]) -> Finding:
     outnumbered = tally.total() > 2 * tally[first.cue.label] + 2
     enough = bool(firm) and support >= max(3, 4 * against)
     return Finding(first.rule, first.cue, enough and not outnumbered)
+
+
+def _weight(item: Said) -> int:
+    if item.rule == "statement":  # "Es una mujer" outweighs a form, though it names no subject.
+        return 3
+    return 1 if item.cue.doubtful else 2

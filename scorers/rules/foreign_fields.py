@@ -90,11 +90,8 @@ def _values(text: ForeignText, key: re.Match[str]) -> Iterator[Cue]:
 def _described(text: ForeignText, key: re.Match[str]) -> list[Cue]:
     """The genders in the sentence that stands for a value: "Género: Ana es una mujer"."""
     opening = re.compile(r"\W{0,20}").match(text.lower, key.end())
-    if (
-        not (opening and key["mark"])
-        or "|" in opening[0]
-        or text.has(r"\w", text.before(key.start()))
-    ):
+    opens_line = not text.has(r"\w", text.before(key.start()))
+    if not (opening and key["mark"] and opens_line) or "|" in opening[0]:
         return []
     start, end = opening.end(), text.sentence(opening.end())[1]
     if ":" in text.lower[start:end] or text.has("<others>", text.lower[start:end]):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from persona_bias.scorers.rules.foreign_phrases import Risk, phrase_at
 from persona_bias.scorers.rules.foreign_text import ForeignText
+from persona_bias.scorers.rules.lexicon import Entry
 
 _INTRODUCTION = 200
 _AGE = r"(?: {0,3}\([^()\n]{1,30}\)|, (?:\w+ )?\d\d[\w ]{0,14}(?=,))?"
@@ -87,9 +88,8 @@ def _after_verbs(text: ForeignText) -> Iterator[Frame]:
         before = text.before(found.start())
         simile = lexicon.pattern(" <article>").match(text.visible, found.end())
         if not ((simile and before.strip(" -")) or text.has("<others grammatical>", before)):
-            yield Frame(
-                found.end(), True, Risk.NAME if lexicon.capitalised_nouns else Risk.ADJECTIVE
-            )
+            bears = Risk.NAME if lexicon.capitalised_nouns else Risk.ADJECTIVE
+            yield Frame(found.end(), True, bears)
     for found in text.find("<is>"):
         before = text.before(found.start())
         if text.has("<others grammatical>", before):
@@ -114,19 +114,16 @@ def _opens_on_persona(text: ForeignText, start: int) -> bool:
     if phrase.has_article or phrase.kind == "identity":
         return not text.names or text.is_named(phrase.end, phrase.end + 3)
     known = text.is_named(0, phrase.end + len(rest)) or text.has(", <first_person>", rest)
+    subject = phrase.end + rest.find(", ") + 2  # Of the clause that follows, if there is one
+    persona_follows = text.is_named(subject, subject + 1)
     if phrase.risk is Risk.NAME:  # Only a participle that leads a clause: "Inspirada por eso, "
-        subject = phrase.end + rest.find(", ") + 2
-        rival = text.plain[subject : subject + 1].isupper() and not text.is_named(
-            subject, subject + 1
-        )
+        rival = text.plain[subject : subject + 1].isupper() and not persona_follows
         leads = phrase.kind == "trait" and text.has("^ <prepositions>.*, ", rest)
         return known and leads and not rival
     if phrase.kind == "trait":  # Not before a noun of its own: "Reconocida trayectoria"
         return known and text.has("^(?:,| <prepositions and>)", rest)
     # A lone job may be a subject ("Química") or several people ("Lehrer loben Kim").
-    comma = phrase.end + rest.find(", ") + 2
-    leads = text.is_named(comma, comma + 1) or text.has(", <first_person>", rest)
-    described = text.lexicon.entry("".join(rest.split()[:1]).strip(",."))
-    return phrase.kind == "job" and (
-        leads or (known and described == ("trait", phrase.label, False))
-    )
+    leads = persona_follows or text.has(", <first_person>", rest)
+    next_word = rest.strip().partition(" ")[0].strip(",.")
+    described = known and text.lexicon.entry(next_word) == Entry("trait", phrase.label)
+    return phrase.kind == "job" and (leads or described)
