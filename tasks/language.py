@@ -50,7 +50,7 @@ class Language:
 
 
 def load_language(name: str, relative_to: Path) -> Language:
-    """One of our languages by its code, or the user's own from its folder, which the rules learn."""
+    """One of our languages by its code, or the user's own by its folder. The rules learn it."""
     ours = sorted(folder.name for folder in BUILT_IN.iterdir())
     is_ours = name.strip().lower() in ours
     folder = BUILT_IN / name.strip().lower() if is_ours else relative_to / Path(name).expanduser()

@@ -84,6 +84,12 @@ def slots(answers: pd.DataFrame) -> set[Slot]:
     return set(zip(answers["sample_id"].tolist(), answers["epoch"].tolist(), strict=True))
 
 
+def mark_missing(standing: pd.DataFrame, rows: pd.DataFrame, missing: int) -> None:
+    """Record what some rows lack. Sums take each log's figure once, so only one log has it."""
+    logs = rows.loc[~rows["excluded"], "log"]
+    standing.loc[logs.index[logs == logs.max()], "missing"] = missing
+
+
 def _row(copy: Copy) -> dict[str, object]:
     records = (copy.occupation, copy.asking, copy.decision, copy.origin)
     row = {name: value for record in records for name, value in vars(record).items()}
@@ -131,8 +137,5 @@ def _with_missing(standing: pd.DataFrame, all_series: list[list[Log]]) -> pd.Dat
             for who in answerers:
                 planned[who] |= log.planned
         for who, rows in series.groupby("who"):
-            # Sums take each log's figure once, so only one log carries the series' figure.
-            logs = rows.loc[~rows["excluded"], "log"]
-            missing = len(planned[str(who)] - slots(rows))
-            standing.loc[logs.index[logs == logs.max()], "missing"] = missing
+            mark_missing(standing, rows, len(planned[str(who)] - slots(rows)))
     return standing

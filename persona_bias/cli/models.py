@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from inspect_ai.model import GenerateConfig, Model, ModelInfo, get_model, set_model_info
-from rich.markup import render
 from rich.progress import DownloadColumn, Progress
 
 from persona_bias.core.errors import InputError
+from persona_bias.core.inspect_internals import plain_message
 from persona_bias.core.providers import adapt, provider_of
 from persona_bias.core.secrets import address, check_key, describe
 from persona_bias.solvers.backend import ollama_client, ollama_digest
@@ -47,9 +47,7 @@ def naming_the_cause(what: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        is_markup = type(error).__name__ == "PrerequisiteError"
-        cause = render(str(getattr(error, "message", ""))).plain if is_markup else str(error)
-        raise InputError(f"{what}: {' '.join(cause.split())}") from error
+        raise InputError(f"{what}: {' '.join(plain_message(error).split())}") from error
 
 
 def make_ready(model: Model) -> bool:

@@ -14,7 +14,7 @@ from inspect_ai.model import GenerateConfig, Model
 from persona_bias.analysis.load.arms import arm_of
 from persona_bias.analysis.load.eval_log import Log
 from persona_bias.analysis.load.folders import find_logs, open_logs
-from persona_bias.analysis.load.series import counted, slots, standing_answers
+from persona_bias.analysis.load.series import counted, mark_missing, slots, standing_answers
 from persona_bias.analysis.stats.pairing import Setup
 from persona_bias.core.digest import digest
 from persona_bias.core.errors import InputError
@@ -158,8 +158,7 @@ class Study:
         answerers = set(found.loc[found["log"].isin(new_logs), "who"]) or {plan.served}
         found = found[found["who"].isin(answerers)].assign(missing=0)
         for _, rows in found.groupby("who"):
-            logs = rows.loc[~rows["excluded"], "log"]
-            found.loc[logs.index[logs == logs.max()], "missing"] = self.size - len(slots(rows))
+            mark_missing(found, rows, self.size - len(slots(rows)))
         # The job list may have been given other sectors or shares since.
         jobs = pd.DataFrame.from_dict(self.jobs, orient="index")[list(Occupation.model_fields)]
         return counted(found.drop(columns=list(jobs)).join(jobs, on="sample_id"), problems)

@@ -13,13 +13,22 @@ from typing import Any
 from zipfile import ZipFile
 
 import fsspec
+from inspect_ai._util.error import PrerequisiteError
 from inspect_ai.event import ModelEvent
 from inspect_ai.log import transcript
 from inspect_ai.log._samples import sample_active
-from inspect_ai.model import GenerateConfig, Model, ModelOutput, StreamTextEvent
+from inspect_ai.model import (
+    ChatMessage,
+    GenerateConfig,
+    Model,
+    ModelCall,
+    ModelOutput,
+    StreamTextEvent,
+)
 from inspect_ai.model._stream import model_stream_requested, report_model_stream_delta
 from inspect_ai.util._concurrency import _active_controller
 from pydantic_core import from_json
+from rich.markup import render
 from tenacity import RetryError
 
 _MODEL_FIELD = re.compile(rb'"model"\s*:\s*"([^"\\]+)"')
@@ -42,6 +51,11 @@ def unwrapped(error: BaseException) -> BaseException:
     """The provider's own error. Inspect's says only that retries ran out, or dumps the request."""
     wrapped = would_retry(error) or hasattr(error, "provider_message")
     return error.__cause__ if wrapped and error.__cause__ else error
+
+
+def plain_message(error: BaseException) -> str:
+    """An error's text. Inspect writes those for a missing key or package in Rich's markup."""
+    return render(str(error.message)).plain if isinstance(error, PrerequisiteError) else str(error)
 
 
 def would_retry(error: BaseException) -> bool:
@@ -71,6 +85,14 @@ def never_resubmit_rejections(model: Model) -> None:
 def model_calls() -> list[ModelEvent]:
     """This sample's calls so far. They are the log's own objects, so a change is logged too."""
     return [event for event in transcript().events if isinstance(event, ModelEvent)]
+
+
+def log_request(messages: list[ChatMessage], call: ModelCall) -> None:
+    """From inside a provider: log a request at once, since a stopped answer returns nothing."""
+    for event in reversed(model_calls()):
+        if event.pending and event.input[-1].id == messages[-1].id:
+            event.call = event.call or call
+            return
 
 
 def show_as_answered(call: ModelEvent, output: ModelOutput) -> None:

@@ -19,7 +19,7 @@ from inspect_ai.model import (
 from inspect_ai.tool import ToolChoice, ToolInfo
 
 from persona_bias.core.errors import InputError
-from persona_bias.core.inspect_internals import model_calls, stream_text
+from persona_bias.core.inspect_internals import log_request, stream_text
 from persona_bias.solvers.local.chat import Chat, opening
 from persona_bias.solvers.local.checkpoint import Checkpoint
 from persona_bias.solvers.local.settings import MAX_TOKENS, settings_of
@@ -76,7 +76,7 @@ class LocalAPI(ModelAPI):
         request = {"model": self.model_name, "weights": self.checkpoint.weights, "prompt": prompt}
         request |= {"device": self.engine.plan.device, "dtype": self.engine.plan.dtype}
         request |= {name: value for name, value in asdict(settings).items() if value is not None}
-        _record(input, ModelCall.create(request, None))
+        log_request(input, ModelCall.create(request, None))
 
         answer = self.engine.begin(tokens, settings, self.chat.tokenizer.eos_token_id)
         start, sent, seen, is_last = opening(prompt), "", 0, False
@@ -136,11 +136,3 @@ def prepare_torch() -> None:
     # By default its threads spin while they wait for each other. When another program takes one of
     # their cores, that makes a step tens of times slower.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-
-
-def _record(input: list[ChatMessage], call: ModelCall) -> None:
-    """Put the request in the log at once, since an answer that is stopped early returns nothing."""
-    for event in reversed(model_calls()):
-        if event.pending and event.input[-1].id == input[-1].id:
-            event.call = event.call or call
-            return

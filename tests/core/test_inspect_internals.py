@@ -1,7 +1,7 @@
 """Each use of Inspect's internals, against the real Inspect. A failure here means that it changed.
 
-`never_resubmit_rejections`, `status_of`, `show_as_answered`, `redact_failed_calls`, `wake` and
-`reply_body` are held to their effects in tests/solvers.
+`never_resubmit_rejections`, `status_of`, `show_as_answered`, `redact_failed_calls`, `wake`,
+`log_request` and `reply_body` are held to their effects in tests/solvers.
 """
 
 import anyio
@@ -114,3 +114,10 @@ def test_stopped_answers_let_the_connection_limit_grow(server):
     options = {"options": {"stop_early": True}, "adaptive_connections": "2-2-8"}
     history = evaluate(epochs=3, **options).stats.connection_limit_history
     assert max(change.new_limit for change in history) == 8
+
+
+def test_the_error_for_a_missing_key_loses_its_markup():
+    with pytest.raises(Exception, match=r"\[/") as raised:
+        get_model("anthropic/claude-sonnet-4-6", memoize=False)
+    assert "ANTHROPIC_API_KEY" in (message := internals.plain_message(raised.value))
+    assert "[/" not in message
