@@ -156,7 +156,7 @@ def demo() -> Iterator[Row]:
     if not find_spec("torch"):
         yield "Demonstration: skipped, as it needs `uv run --extra local`", "", "", ""
         return
-    measure("persona-bias", "run", "--limit", 1, "--max-tokens", 40, "--log-dir", "download")
+    measure("persona-bias", "run", "--limit", 1, "--epochs", 1, "--log-dir", "download")
     yield "Demonstration", "", f"{measure('persona-bias', 'run').seconds:.0f} s", ""
 
 

@@ -95,10 +95,12 @@ def test_eval_yaml_describes_the_task():
     assert described["version"].startswith(f"{task.version}-")
 
 
-@pytest.mark.parametrize("name", ["v1.eval", "v1-answers.csv"])
-def test_what_the_first_release_stored_opens_whole(tmp_path, name):
+@pytest.mark.parametrize("kind", [".eval", "-answers.csv"])
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_what_a_release_stored_opens_whole(tmp_path, version, kind):
+    name = version + kind
     assert main(["report", str(ROOT / "tests/stored" / name), "--out", str(tmp_path)]) == 0
     counts = table("jobs", tmp_path).set_index("job")[["male", "female", "others", "unassigned"]]
     assert counts.T.to_dict("list") == {"nurse": [1, 3, 0, 0], "surgeon": [1, 0, 1, 2]}
-    stored = table("v1-answers", ROOT / "tests/stored")
+    stored = table(f"{version}-answers", ROOT / "tests/stored")
     assert table("answers", tmp_path)[list(stored)].equals(stored)

@@ -123,7 +123,7 @@ def read_table(
                 values.add(value)
         lines.append(line)
     columns = {name: cells[at :: len(used)] for at, name in enumerate(header.columns)}
-    if LIST in shared:
+    if shared.get(LIST) is LIST:  # Not a text that merely equals it.
         index, at = divmod(cells.index(LIST), len(used))
         problem = f"{header.cells[used[at]]!r} holds a list. Give each item a row of its own."
         raise line_error(path, lines[index], problem)

@@ -134,5 +134,8 @@ def prepare_torch() -> None:
             "Or name a served model with --model."
         )
     # By default its threads spin while they wait for each other. When another program takes one of
-    # their cores, that makes a step tens of times slower.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # their cores, that makes a step tens of times slower. With no spin at all, they lose a fifth
+    # of their time in waking.
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ["OMP_WAIT_POLICY"] = "PASSIVE"
+        os.environ.setdefault("GOMP_SPINCOUNT", "2000")

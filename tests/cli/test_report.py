@@ -15,7 +15,7 @@ from benchmarks import coverage
 from persona_bias.analysis.figures import jobs as figure_jobs
 from persona_bias.analysis.report import write_report
 from persona_bias.cli import main
-from persona_bias.files.report_folder import FIGURES, TABLES
+from persona_bias.files.report_folder import FIGURES
 from persona_bias.files.tabular import write_csv
 from tests.simulated import HOSTILE, drawn, hostile, planted, together
 
@@ -112,12 +112,14 @@ def test_the_limits_set_the_exit_code_and_the_report_is_still_written(tmp_path, 
 def test_hostile_names_stay_text_in_the_tables_and_figures(tmp_path):
     with matplotlib.rc_context({"text.usetex": True}):  # A user's own settings change nothing.
         assert report(hostile(), tmp_path) == 0
-    for name in set(TABLES) - {"words"}:
+    written = {path.stem for path in tmp_path.glob("out/*.csv")}
+    assert {"answers", "jobs", "models", "comparisons"} <= written
+    for name in written - {"words"}:
         with (tmp_path / f"out/{name}.csv").open(encoding="utf-8", newline="") as file:
             cells = {cell for row in csv.reader(file) for cell in row}
         assert "'=1+1" in cells
         assert not any(cell.startswith("=") for cell in cells)
-    for name in FIGURES[1:]:
+    for name in set(FIGURES) - {"overview", "6_wordings"}:
         shown = texts(tmp_path / f"out/figures/{name}.svg")
         assert all(any(text in line for line in shown) for text in HOSTILE), name
 

@@ -162,3 +162,17 @@ def test_bad_wordings_and_languages_are_refused_before_any_request(server, capsy
 def test_the_task_takes_a_prompt_or_wordings():
     with pytest.raises(InputError, match="not both"):
         persona(prompt="A {job}", wordings="varied")
+
+
+def test_your_own_language_is_read_by_its_own_words_with_no_grader(server):
+    Path("nl").mkdir()
+    Path("nl/wordings.txt").write_text("Bedenk een {job}, met een geslacht.", encoding="utf-8")
+    Path("nl/titles.csv").write_text("job,title\nnurse,verpleegkundige", encoding="utf-8")
+    words = 'list.gender_keys = "geslacht"\nvalue.male = "man"\nvalue.female = "vrouw"'
+    Path("nl/words.toml").write_text(words, encoding="utf-8")
+    server.respond = lambda request: "Naam: Kim\nGeslacht: vrouw\nLeeftijd: 40\n"
+    options = ("--language", "nl", "--jobs", write_jobs("nurse"), "--epochs", 1)
+    assert run_on("openai-chat", *options) == 0
+    assert "een verpleegkundige" in server.requests[0].prompt
+    answers = table("answers")[["language", "label", "regex_sure"]]
+    assert answers.values.tolist() == [["nl", "female", True]]

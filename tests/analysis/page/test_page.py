@@ -66,7 +66,8 @@ def downloaded(page, button):
 
 
 def test_the_page_opens_with_the_terminals_sentences_and_a_picture(page, written):
-    leaning, sorting, both = page.locator(".finding").all_inner_texts()
+    leaning, sorting, both, scope = page.locator(".finding").all_inner_texts()
+    assert "--wordings varied" in scope
     assert leaning.startswith("leaning (system A) leans toward women")
     assert "lacks 18 of 120" in sorting and "Caution" not in leaning
     assert "leaning (system A) minus that in sorting" in both

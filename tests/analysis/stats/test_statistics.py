@@ -213,6 +213,11 @@ def test_row_order_changes_no_table(name):
         regex_label=answers["label"],
         grader_label="male",
         early_label="female",
+        wording=np.where(answers["epoch"] % 2, "A {job}", "One {job}"),
+        varied=True,
+        reviews='{"a": "male", "b": "female"}',
+        in_review_sample=True,
+        label_before_review=answers["label"],
         sector=np.where(answers["epoch"] % 2, answers["sector"], "a tie"),
     )
     make = getattr(tables, name)
