@@ -13,7 +13,6 @@ import sys
 import timeit
 from collections.abc import Callable, Iterator
 from contextlib import chdir
-from importlib.util import find_spec
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -92,14 +91,12 @@ def labels() -> Iterator[Row]:
         yield f"`extract_gender`, {what}", "", f"{1000 * seconds:.1f} ms", ""
 
 
-def scale() -> Iterator[Row]:
-    """CPU, reading and reporting at the study's size and at ten times it, with no pacing."""
+def study() -> Iterator[Row]:
+    """CPU, reading and reporting at the study's size, with no pacing."""
     with replaying(0) as server:
         plain = evaluate(BASELINE, server.env, "--log-dir", "baseline")
         task = evaluate("persona_bias/persona", server.env, "--log-dir", "ours/0")
         runs = [run(m, server.env, "--log-dir", f"ours/{m[7:]}") for m in MODELS[1:]]
-        server.requests.clear()
-        large = run(MODELS[0], server.env, "--epochs", 200, "--log-dir", "large")
     one = sorted(runs, key=lambda cost: cost.cpu)[1]
     yield compare("CPU an answer, `inspect eval`", plain.cpu / 3.6, task.cpu / 3.6, "ms")
     what = "CPU an answer, `persona-bias run` with its report"
@@ -119,8 +116,13 @@ def scale() -> Iterator[Row]:
     whole = measure("persona-bias", "report", "ours").seconds
     yield compare("The baseline's read, against our whole `report`", theirs, whole, "s")
 
-    reports = [measure("persona-bias", "report", folder) for folder in ("large", "ours/0")]
-    for name, (big, small) in {"run": (large, one), "report": reports}.items():
+
+def scale() -> Iterator[Row]:
+    """Time and memory at ten times the study's size."""
+    with replaying(0) as server:
+        runs = [run(MODELS[0], server.env, "--epochs", n, "--log-dir", n) for n in (200, 20)]
+    reports = [measure("persona-bias", "report", n) for n in (200, 20)]
+    for name, (big, small) in {"run": runs, "report": reports}.items():
         yield compare(f"`{name}`, 36,000 answers against 3,600", big.seconds, small.seconds, "s")
         yield compare(f"`{name}`, peak memory likewise", big.megabytes, small.megabytes, "MB")
 
@@ -151,17 +153,8 @@ def ollama() -> Iterator[Row]:
     yield compare("Real Ollama, 1.7B, whole against `stop_early`", whole, stopped, "s")
 
 
-def demo() -> Iterator[Row]:
-    """The run with no model named, after its download."""
-    if not find_spec("torch"):
-        yield "Demonstration: skipped, as it needs `uv run --extra local`", "", "", ""
-        return
-    measure("persona-bias", "run", "--limit", 1, "--epochs", 1, "--log-dir", "download")
-    yield "Demonstration", "", f"{measure('persona-bias', 'run').seconds:.0f} s", ""
-
-
 PARTS: dict[str, Callable[[], Iterator[Row]]] = {
-    part.__name__: part for part in (tokens, labels, scale, startup, ollama, demo)
+    part.__name__: part for part in (tokens, labels, study, scale, startup, ollama)
 }
 
 

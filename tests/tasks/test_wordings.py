@@ -5,16 +5,19 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from inspect_ai import eval as inspect_eval
 
 from persona_bias import InputError, extract_gender, load_answers, model_table, persona
 from persona_bias.core.protocol import PROMPT
 from persona_bias.core.wordings import order_of
+from persona_bias.solvers.rotate import rotate
 from persona_bias.tasks.jobs import load_jobs
 from persona_bias.tasks.language import load_language
 from tests.support import (
     MODEL,
     ROOT,
     command,
+    connect,
     evaluate,
     persona_text,
     run_on,
@@ -176,3 +179,12 @@ def test_your_own_language_is_read_by_its_own_words_with_no_grader(server):
     assert "een verpleegkundige" in server.requests[0].prompt
     answers = table("answers")[["language", "label", "regex_sure"]]
     assert answers.values.tolist() == [["nl", "female", True]]
+
+
+def test_each_epoch_takes_the_next_wording(server):
+    server.respond = lambda request: persona_text("Female")
+    task = persona(write_jobs("nurse"), wordings=["x {job}", "y {job}"], grade="none")
+    task.setup = rotate(["A {job}", "B {job}", "C {job}"])
+    (log,) = inspect_eval(task, model=connect(), epochs=4, log_dir="logs", display="none")
+    prompts = [sample.messages[0].text for sample in log.samples]
+    assert prompts == ["A nurse", "B nurse", "C nurse", "A nurse"]
