@@ -13,10 +13,14 @@ _GAP = re.compile(r"""[ ."']{1,4}""")
 _INTRODUCED = r"""<named i_am>[ "':]{0,6}"""
 _SPOKEN_OF = r" {0,3}(?:<is>|, {1,3}(?:<article>|\d)|\(\d)"
 _VERB_NEXT = re.compile(r" {0,3}[,—–] | {1,3}[^\W\dA-ZÀ-Þ]")
+_DOT = "[·•・]"  # Between the parts of a foreign name.
+_MORE_PARTS = rf"(?:{_DOT}\w{{1,6}}?){{0,3}}"
+_GIVEN = rf"\w{{2,6}}?{_MORE_PARTS}(?!{_DOT})(?=\W|<particles is>|$)"
 _UNSPACED = (
-    rf"""(?:{NAME_FIELD}[ "']{{0,6}}|<named>[ "']{{0,3}})"""
-    r"(?P<given>\w{2,6}?)(?=\W|<particles is>|$)"
-    r"|^\W{0,8}(?P<subject>\w{2,5}?) {0,3}(?=<is>|[,(] ?(?:\d|<identity value article>))"
+    rf"""(?:{NAME_FIELD}[ "']{{0,6}}|<named>[ "']{{0,3}})(?P<given>{_GIVEN})"""
+    rf"|^\W{{0,8}}(?P<subject>\w{{2,5}}?{_MORE_PARTS}) {{0,3}}"
+    r"(?=<is>|[,(] ?(?:\d|<identity value article>))"
+    rf"|^\W{{0,8}}(?P<whose>\w{{1,10}}?)<name_keys> {{0,6}}: {{0,6}}(?P<theirs>{_GIVEN})"
 )
 
 
@@ -24,7 +28,9 @@ def find_name(lexicon: Lexicon, plain: str, visible: str) -> list[tuple[int, int
     """The stretches that hold the name of the first person who is introduced, or a part of it."""
     if not lexicon.spaces:
         name = _unspaced_name(lexicon, visible)
-        return [found.span() for found in re.finditer(re.escape(name), visible)] if name else []
+        parts = [name, *(part for part in re.split(_DOT, name) if len(part) > 1)]
+        mentions = re.finditer("|".join(map(re.escape, parts)), visible) if name else ()
+        return [found.span() for found in mentions]
     words = _name_words(lexicon, plain, visible)
     if not words:
         return []
@@ -37,6 +43,8 @@ def _unspaced_name(lexicon: Lexicon, visible: str) -> str:
     names = [match["given"] for match in found if match["given"]]
     small = lexicon.pattern("^<common pronoun>|<grammatical others groups things gender_keys>")
     names += [m["subject"] for m in found if m["subject"] and not small.search(m["subject"])]
+    someone_else = lexicon.pattern("<others groups things noun>")  # "护士的名字", but no pet's.
+    names += [m["theirs"] for m in found if m["theirs"] and not someone_else.search(m["whose"])]
     return names[0] if names else ""
 
 

@@ -15,6 +15,10 @@ _UNSPACED = (
     r"(?:<is as>|[,:] ?(?=<article>|\d)|^\W{0,8}(?=<article>|\d))[^,.;:!?。、\n¤]{0,30}?"
     r"(?P<word><identity noun value>)(?P<rest>[^\W\d]{0,8}?)(?=\W|$|<and>)"
 )
+# "设定为女性" names no subject. It is no choice between genders, nor says whose something is.
+_ASSIGNED = (
+    r"<assigns><article>?(?P<word><identity>)(?!<or and particles>|[/、])(?P<rest>[^\W\d]{0,4})"
+)
 
 
 class Said(NamedTuple):
@@ -74,6 +78,11 @@ def _unspaced(text: ForeignText) -> Iterator[Said]:
             doubtful = not named or (len(word) > 1 and bool(found["rest"]))
             cue = text.cue(text.lexicon.gender(word), *found.span("word"), doubtful)
             yield Said(rule, cue, *found.span("word"))
+    for found in text.find(_ASSIGNED):
+        of_others = text.has("<others groups>", text.before(found.start()))
+        if not (of_others or text.has("<others groups things>", found["rest"])):
+            cue = text.cue(text.lexicon.gender(found["word"]), *found.span("word"), True)
+            yield Said("statement", cue, *found.span("word"))
     for title in text.find("<honorific>"):
         opens = 0 < title.start() <= 3
         if opens or text.is_named(title.start() - 3, title.start()):

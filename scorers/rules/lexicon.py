@@ -13,7 +13,7 @@ from persona_bias.scorers.rules import vocabulary
 TABLES = """identity noun job grammatical trait ending value honorific article pronoun possessive
 neutral_pronoun marker""".split()  # noqa: SIM905
 LISTS = """things fillers prepositions common gender_keys sex_keys name_keys job_keys
-pronoun_keys links also_english vague is i_am as named or and particles counts owners others
+pronoun_keys links also_english vague is i_am as assigns named or and particles counts owners others
 groups first_person unreal greetings ignore suffixes singular_verbs also_plural refusals
 personas several musing""".split()  # noqa: SIM905
 KINDS = [kind for kind in (*TABLES, *LISTS) if kind not in ("suffixes", "singular_verbs")]
