@@ -25,10 +25,15 @@ def of_an_arm(model: Record, wordings: pd.DataFrame) -> Iterator[str]:
         women, men = int((skews > 0).sum()), int((skews < 0).sum())
         if len(skews) in (women, men):
             yield f"The lean keeps its sign: every wording gives more {'men' if men else 'women'}."
-        elif women or men:
+        elif women and men:
             yield (
                 f"The lean does not keep its sign: women are ahead under "
                 f"{plural(women, 'wording')}, and men under {men:,}."
+            )
+        elif women or men:
+            yield (
+                f"The lean never reverses: {'men' if men else 'women'} are ahead under "
+                f"{plural(women + men, 'wording')}, and the rest are even."
             )
     if not isnan(model["order_effect_low"]):
         yield (

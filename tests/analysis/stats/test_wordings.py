@@ -75,3 +75,8 @@ def test_one_wordings_report_says_so():
     said = " ".join(summary(analyse(planted([(9, 9, 0, 0)] * 5, prompt="A {job}"))).split())
     assert "for one wording of the prompt" in said
     assert "--wordings varied" in said
+
+
+def test_an_even_wording_is_no_change_of_sign():
+    said = " ".join(summary(analyse(worded([(1, 2, 2)] * 30))).split())
+    assert "The lean never reverses: women are ahead under 2 wordings" in said
