@@ -89,7 +89,7 @@ class Engine:
 
     def _batch_for(self, model: Any) -> Batch | OneByOne:
         with torch.inference_mode():
-            packed = pack(model)
+            packed = pack(model, self.plan.answers * hardware.TYPICAL_TOKENS)
         if packed:
             return Batch(packed, self.plan.tokens, self.plan.prompt_tokens)
         warn_once(

@@ -21,7 +21,7 @@ WORKING_MEMORY = GB // 2  # For one pass through the model, and for Inspect.
 SHARE = 0.6  # Of the memory that is left. The allocator and other programs need the rest.
 PROMPT_MEMORY = 3 * GB  # At most. It holds the study's 180 prompts for most models.
 FEWEST_TOKENS = 512
-MOST_ANSWERS = 64  # More add little speed on a CPU, and each takes memory.
+MOST_ANSWERS = 200  # More add little speed on a CPU, and each takes memory.
 TYPICAL_TOKENS = 192  # A prompt and an answer that is under way.
 
 

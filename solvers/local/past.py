@@ -1,50 +1,45 @@
-"""The keys and values of the tokens that a model has read, for an answer and for its prompt."""
+"""The tokens that a model has read, for an answer and for its prompt."""
 
 from bisect import bisect, insort
 from random import Random
 
-import torch
-
-BLOCK = 32  # Tokens by which a store grows, so that it is seldom copied and never much too large.
+from persona_bias.solvers.local.store import BLOCK, Block, Store, blocks_for
 
 
 class Past:
-    """One sequence's keys and values, for each layer, as (1, heads, tokens, width)."""
+    """The blocks that hold one sequence's keys and values."""
 
     def __init__(self) -> None:
         self.length = 0
-        self._layers: list[list[torch.Tensor]] = []
+        self._blocks: list[Block] = []
+        self._is_borrowed = False
+
+    @property
+    def places(self) -> list[int]:
+        """Where its blocks are in the store."""
+        return [block.place for block in self._blocks]
 
     def start(self, length: int) -> "Past":
-        """The first `length` tokens. They are shared until the first `write` copies them."""
+        """The first `length` tokens. Full blocks stay shared, and the last is copied when used."""
         other = Past()
-        other.length = length
-        other._layers = [[store[:, :, :length] for store in pair] for pair in self._layers]
+        other.length, other._blocks = length, self._blocks[: blocks_for(length)]
+        other._is_borrowed = True
         return other
 
-    def write(self, layer: int, keys: torch.Tensor, values: torch.Tensor) -> list[torch.Tensor]:
-        """Put one layer's new keys and values after `length`, and return all that it has."""
-        if layer == len(self._layers):
-            self._layers.append([keys[:, :, :0], values[:, :, :0]])
-        count = keys.shape[2]
+    def make_room(self, store: Store, count: int) -> list[int]:
+        """The store's slots for `count` more tokens."""
+        if self._is_borrowed and self.length % BLOCK:
+            self._blocks[-1] = store.take(self._blocks[-1], self.length % BLOCK)
+        self._is_borrowed = False
         end = self.length + count
-        pair = self._layers[layer]
-        if end > pair[0].shape[2]:
-            pair[:] = [self._grown(store, end) for store in pair]
-        pair[0].narrow(2, self.length, count).copy_(keys)
-        pair[1].narrow(2, self.length, count).copy_(values)
-        return [pair[0].narrow(2, 0, end), pair[1].narrow(2, 0, end)]
-
-    def _grown(self, store: torch.Tensor, tokens: int) -> torch.Tensor:
-        _, heads, _, width = store.shape
-        larger = store.new_empty(1, heads, room_for(tokens), width)
-        larger[:, :, : self.length] = store[:, :, : self.length]
-        return larger
+        while len(self._blocks) < blocks_for(end):
+            self._blocks.append(store.take())
+        return [self._blocks[i // BLOCK].place * BLOCK + i % BLOCK for i in range(self.length, end)]
 
 
 def room_for(tokens: int) -> int:
-    """The size of the store that holds this many tokens."""
-    return -(-tokens // BLOCK) * BLOCK
+    """The most memory that a sequence takes, as a number of tokens."""
+    return blocks_for(tokens) * BLOCK
 
 
 class Prompts:
