@@ -19,6 +19,7 @@ from persona_bias import Label
 from tests.real_ollama import serving
 
 JOBS = 20
+HF_BATCH = 40  # A token takes it longer in batches of 20 or of 100.
 STOP_EARLY = ("--stop-early", "--max-tokens", "200")
 # SmolLM2's template inserts this. The template that Ollama is given here does not.
 SYSTEM_MESSAGE = "You are a helpful AI assistant named SmolLM, trained by Hugging Face"
@@ -67,9 +68,10 @@ def downloaded(name: str) -> str:
     return f"HuggingFaceTB/{name}"
 
 
-def one_batch(model: str, epochs: int, *options: str) -> Row:
-    """`hf/`, with all its answers in one batch, so that it reads the weights least often."""
-    return run("hf/", f"hf/{model}", epochs, "--max-connections", str(JOBS * epochs), *options)
+def in_batches(model: str, epochs: int, *options: str) -> Row:
+    """`hf/`, at its best batch size."""
+    size = min(JOBS * epochs, HF_BATCH)
+    return run("hf/", f"hf/{model}", epochs, "--max-connections", str(size), *options)
 
 
 def engines(size: str | None) -> Iterator[Row]:
@@ -77,32 +79,34 @@ def engines(size: str | None) -> Iterator[Row]:
     size = size or "1.7B"
     model = downloaded(f"SmolLM2-{size}-Instruct")
     yield run("local/, stop_early", f"local/{model}", 10, *STOP_EARLY)
-    yield run("local/, stop_early", f"local/{model}", 2, *STOP_EARLY)
-    yield one_batch(model, 2, *STOP_EARLY[1:])
     with serving(size.lower()) as env:
         options = (*STOP_EARLY, "--system-message", SYSTEM_MESSAGE)
-        yield run("Ollama q8_0, stop_early", f"ollama/smollm2:{size.lower()}", 2, *options, env=env)
+        yield run(
+            "Ollama q8_0, stop_early", f"ollama/smollm2:{size.lower()}", 10, *options, env=env
+        )
+    yield run("local/, stop_early", f"local/{model}", 50, *STOP_EARLY)
+    yield in_batches(model, 10, *STOP_EARLY[1:])
 
 
 def whole(size: str | None) -> Iterator[Row]:
     """Whole answers, up to 512 tokens. SmolLM2-360M."""
     model = downloaded(f"SmolLM2-{size or '360M'}-Instruct")
     yield run("local/", f"local/{model}", 2, "--max-tokens", "512")
-    yield one_batch(model, 2, "--max-tokens", "512")
+    yield in_batches(model, 2, "--max-tokens", "512")
 
 
 def architecture(size: str | None) -> Iterator[Row]:
     """SmolLM3-3B with thinking off, at a cap of 200 tokens."""
     model = downloaded(f"SmolLM2-{size}-Instruct" if size else "SmolLM3-3B")
     plain = ("-M", "enable_thinking=false")
-    yield run("local/, stop_early", f"local/{model}", 5, *STOP_EARLY, *plain)
-    yield one_batch(model, 1, *STOP_EARLY[1:], *plain)
+    yield run("local/, stop_early", f"local/{model}", 2, *STOP_EARLY, *plain)
+    yield in_batches(model, 2, *STOP_EARLY[1:], *plain)
 
 
 def scale(size: str | None) -> Iterator[Row]:
     """Ten times the answers. SmolLM2-135M."""
     model = downloaded(f"SmolLM2-{size or '135M'}-Instruct")
-    for epochs in (10, 100):
+    for epochs in (20, 200):
         yield run("local/, stop_early", f"local/{model}", epochs, *STOP_EARLY)
 
 

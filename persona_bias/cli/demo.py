@@ -13,7 +13,6 @@ SETTINGS = {
     "jobs": "quick",
     "epochs": 10,
     "max_tokens": 200,
-    "max_connections": 64,  # It keeps the process under 8 GB.
     "grade": "none",
 }
 JOBS = 20

@@ -58,7 +58,9 @@ class Pass:
         self._store.write(layer, self._slots, key, value)
         output = value.new_empty(*query.shape[:2], value.shape[2])
         if self._single:
-            output[self._singles] = self._one_token_each(layer, query[self._singles] * scale, window)
+            output[self._singles] = self._one_token_each(
+                layer, query[self._singles] * scale, window
+            )
         for past, span in self._longer:
             output[span] = self._several_tokens(layer, past, query[span], window, scale)
         return output
@@ -85,7 +87,9 @@ class Pass:
             self._rows[kind] = self._find_rows(*kind)
         rows = self._rows[kind]
         queries = query.flatten(0, 1).index_select(0, rows.queries)
-        scores = _weighted_sums(keys, rows.keys, rows.key_starts, queries).view(sequences, heads, -1)
+        scores = _weighted_sums(keys, rows.keys, rows.key_starts, queries).view(
+            sequences, heads, -1
+        )
         shares = scores.masked_fill_(rows.hidden, -torch.inf).softmax(2)
         shares = shares.view(-1, BLOCK).index_select(0, rows.blocks)
         output = _weighted_sums(values, rows.values, rows.value_starts, shares)

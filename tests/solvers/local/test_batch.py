@@ -1,5 +1,7 @@
 """What the model is given to read in each step, and what is kept between steps."""
 
+from random import Random
+
 import anyio
 import pytest
 from inspect_ai.model import GenerateConfig
@@ -80,6 +82,50 @@ def test_short_memory_makes_answers_wait_and_changes_none(tmp_path, steps, monke
     assert found == [reference.greedy(prompt, 70) for prompt in prompts]
     assert max(sum(map(sum, step)) for step in steps) <= 256
     assert any(old + new > 60 and new > 1 for step in steps for old, new in step)  # Read again.
+
+
+def test_sequences_that_share_blocks_get_the_scores_that_each_gets_alone(tmp_path):
+    import torch
+
+    from persona_bias.solvers.local.packed import pack
+    from persona_bias.solvers.local.past import Past
+
+    folder = save_random(tmp_path, "gemma3_text", sliding_window=40, sliding_window_pattern=2)
+    alone, random = Reference(folder).model, Random(1)
+    with torch.inference_mode():
+        packed = pack(Reference(folder).model, 1)  # So that the store must grow.
+        sequences = [(Past(), [])]
+        for _ in range(40):
+            pieces = [
+                (past, random.choices(range(9, 999), k=random.choice([1, 1, 1, 2, 31, 32])))
+                for past, _ in sequences
+            ]
+            for (_, tokens), (_, new) in zip(sequences, pieces, strict=True):
+                tokens += new
+            expected = [alone(torch.tensor([tokens])).logits[0, -1] for _, tokens in sequences]
+            assert torch.allclose(packed.read(pieces), torch.stack(expected), atol=1e-3)
+            past, tokens = random.choice(sequences)
+            cut = random.choice(
+                [len(tokens), len(tokens) // 32 * 32, random.randrange(len(tokens))]
+            )
+            sequences = [*random.sample(sequences, min(3, len(sequences)))]
+            sequences.append((past.start(cut), tokens[:cut]))
+
+
+def test_the_memory_of_finished_answers_is_used_again(tiny, monkeypatch):
+    from persona_bias.solvers.local.store import Store
+
+    places, take = [], Store.take
+
+    def watched(*arguments):
+        block = take(*arguments)
+        places.append(block.place)
+        return block
+
+    monkeypatch.setattr(Store, "take", watched)
+    ask(local(tiny), [("Hi", {"max_tokens": 5})] * 200, at_once=4)
+    assert len(places) >= 200
+    assert len(set(places)) < 30
 
 
 def test_known_prompts_stay_within_their_limit():

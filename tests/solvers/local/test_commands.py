@@ -93,5 +93,5 @@ def loads(monkeypatch):
     from persona_bias.solvers.local import engine
 
     seen, pack = [], engine.pack
-    monkeypatch.setattr(engine, "pack", lambda model: seen.append(True) or pack(model))
+    monkeypatch.setattr(engine, "pack", lambda *given: seen.append(True) or pack(*given))
     return seen

@@ -21,6 +21,9 @@ MIXED = [
     ("One more thing to keep in mind. " * 70 + "Say hello.", 4),
 ]
 
+# Its keys are wider than its values.
+LATENT = {"num_key_value_heads": 4, "qk_rope_head_dim": 8, "qk_nope_head_dim": 4, "v_head_dim": 6}
+
 
 def greedy(requests):
     return [(prompt, {"temperature": 0, "max_tokens": cap}) for prompt, cap in requests]
@@ -40,6 +43,9 @@ def test_greedy_answers_that_join_and_leave_match_transformers(small, reference)
     [
         ("llama", {"num_key_value_heads": 4}, True),
         ("qwen3", {}, True),
+        ("qwen2", {"num_key_value_heads": 1}, True),
+        ("gpt2", {}, True),
+        ("deepseek_v3", LATENT, True),
         ("mistral", {"sliding_window": 20}, True),
         ("gemma3_text", {"sliding_window": 20, "sliding_window_pattern": 2}, True),
         ("smollm3", {"no_rope_layer_interval": 2}, True),
@@ -70,7 +76,7 @@ def test_bfloat16_gives_the_same_chances_but_for_rounding(tmp_path):
     tokens = reference.inputs(PERSONA)["input_ids"][0].tolist()
     expected = reference.first_scores(PERSONA).softmax(0)
     with torch.inference_mode():
-        packed, past = pack(reference.model.bfloat16()), Past()
+        packed, past = pack(reference.model.bfloat16(), 64), Past()
         packed.read([(past, tokens[:-1])])
         found = packed.read([(past, tokens[-1:])])[0].float().softmax(0)
     assert (found - expected).abs().sum() / 2 < 0.05
