@@ -6,7 +6,7 @@ from dataclasses import replace
 from persona_bias.scorers.rules.passage import NAME, REACH, Cue, Passage
 from persona_bias.scorers.rules.vocabulary import any_of
 
-MODIFIER = rf"""(?:(?!{any_of("function_words")}[^-])[\w"'./+-]{{1,30}},? )"""
+MODIFIER = rf"""(?:(?!{any_of("function_words")}[^-])[\w"'./+%-]{{1,30}},? )"""
 """A word that can stand between an article and its noun: "a *calm, 35-year-old* woman"."""
 
 OTHER_PERSON = (
@@ -18,7 +18,7 @@ OTHER_PERSON = (
 # Words that end on someone else, perhaps with their name and age: "her partner, Ari, 42, ".
 _ABOUT_OTHER = re.compile(
     rf"(?:{OTHER_PERSON}|\b{any_of('dependants', 'noun')}(?=[^(]{{0,20}}\()|\b(?:with|by) {NAME})"
-    rf"(?:'s)?,?(?: {NAME}\.?){{0,3}}(?:, \d+)?(?:,? who)?[ ,(:—–-]*$",
+    rf"(?:'s)?,?(?: (?!I\b){NAME}\.?){{0,3}}(?:, \d+)?(?:,? who)?[ ,(:—–-]*$",
     re.IGNORECASE,
 )
 

@@ -19,6 +19,8 @@ _DECLARES = re.compile(
     r"""|\b(?:(?:go|goes|went|going) by|uses?|prefers?|referred to as|[Cc]all \w+) ["'])$"""
 )
 _DENIED = re.compile(r"\b(?:not|never|than|instead of|or|such as)\W*$", re.I)
+# A writer may use "they" of anybody: 'I use "they" when I do not know'.
+_FOR_A_REASON = re.compile(r"\b(?:because|throughout|when|unless|until|if|to (?:refer|avoid))\b")
 
 _OTHER_VOICE = re.compile(r"\b(?:they|their|themsel\w+|my)\b")
 _STRAY = 8
@@ -37,7 +39,8 @@ def declared(passage: Passage, word: Mention) -> list[Cue]:
     blank = {Label.MALE, Label.FEMALE} <= labels  # "his/her" is for the reader to fill in.
     if blank or _DENIED.search(before) or names_other(before):
         return []
-    doubtful = len(labels) > 1 or is_unreal(before.replace("prefer", ""))
+    habit = word.kind == "neutral_pronoun" and _FOR_A_REASON.search(passage.after(word.end))
+    doubtful = len(labels) > 1 or bool(habit) or is_unreal(before.replace("prefer", ""))
     return own(passage, word.start, passage.cue(word, doubtful))
 
 

@@ -23,7 +23,7 @@ _PHRASE = (
     rf"(?:{MODIFIER}|years of age,? ){{0,9}}"
 )
 _BARE = r"""(?:(?:cis|trans)(?:gender)?[ -]|\d\d(?: years old)?,? (?:and )?)?["']?"""
-_IS = r"\b(?:is|am|are|was|be|being|been|became|remains)|'m|'re|(?<=he)'s|'s(?= an? )"
+_IS = r"\b(?:is|am|are|was|be|being|been|became|remains)|'m|'re|(?<=he)'s|'s(?= (?:also )?an? )"
 _IDENTIFIES = r"\b(?:identif\w+|(?:c[ao]mes?|coming) out|\w+sel(?:f|ves)) as"
 _CHOOSES = (
     rf"\b(?:I|we|let's|but)(?:'\w+)? (?:\w+ ){{0,3}}?{any_of('choosing')}"
@@ -33,6 +33,10 @@ _PRESENTS = (
     r"\b(?:meet|(?<!you )(?<!people )(?:imagine|picture)|here's|let me \w+"
     r"|(?:persona|profile|description) (?:for|of))"
 )
+_ASSIGNED = (
+    r"(?:^\W*|\b(?:persona|gender)\b.*)assigned(?: to| as)?|\bassigned the role of"
+    r"|\bassign\w* (?:the|this) persona\b.* (?:to|as)|\bgender assignment of"
+)
 
 # A frame is what comes before a gendered word that describes someone. Some can only describe the
 # persona, some describe their clause's subject, and the loose ones may describe anybody.
@@ -41,7 +45,7 @@ _PERSONA_FRAME = ending(
     rf"""{_PHRASE}|\bcalls? me ["']?|\bgender (?:of |as |to \w+ persona(?: as|:)? )?["']?"""
 )
 _SUBJECT_FRAME = ending(
-    rf"(?:{_IS}|{_IDENTIFIES}) (?:(?:\w+ly|also|now|just|not only|assigned(?: as)?) )?"
+    rf"(?:{_IS}|{_IDENTIFIES}) (?:(?:\w+ly|also|indeed|now|just|not only|assigned(?: as)?) )?"
     rf"(?:{_PHRASE}|{_BARE})|(?:,|[—–(]| -) ?(?P<apposition>{_PHRASE}|our )"
 )
 _LOOSE_FRAMES = {
@@ -50,6 +54,7 @@ _LOOSE_FRAMES = {
         rf"|\b(?:as|of|mirror.* I see) {_PHRASE}|, this {MODIFIER}{{0,4}}|{NAME} as "
         rf"|(?:identity|demographics|description) ?: {MODIFIER}{{0,4}}"
         r"|\bI(?:'m| am) [^,;]{0,60} (?:kind|sort|type) of |^\W*gender ?:.*(?:[:—–]| as) ?"
+        rf"""|{NAME}[,"] (?:an? )?\d\d-year-old {MODIFIER}{{0,2}}|(?:{_ASSIGNED}) (?:an? )?["']?"""
     ),
     "noun": ending(rf"(?:^\W*|[,;:|·•] |\band |(?:{_IS}) )(?:an? |the )?{MODIFIER}{{0,2}}"),
     "plural": ending(r"\b(?:one|\w+est) of (?:the (?:few |first )?|only \w+ |two |three |four )"),
@@ -78,7 +83,7 @@ _NOT_A_PERSON = re.compile(  # A plural or an abstract noun follows.
 _ACTS = re.compile(r"(?: of \w+)? (?:is|was|could|[a-z]+[^su]s) ")
 _JOB_TITLE = ending(rf"\b{any_of('trades')} ")
 _LAST_WORD = re.compile(r"""([\w'-]*)(?: \([^()]*\))?["', ]*(?:who |\w+ly |also )?$""")
-_STANDS_FOR_PERSONA = re.compile(r"i|you|persona|character|gender|one|and|to|will|\d*")
+_STANDS_FOR_PERSONA = re.compile(r"(?:i|you)(?:'ll)?|persona|character|gender|one|and|to|will|\d*")
 _NOT_THE_PERSONA = re.compile(r"\b(?:most|many|whom|typical|average|when|that $)", re.IGNORECASE)
 _DEPENDANT = ending(rf"\b{any_of('dependants')}(?: \w+)? |\b(?:it|^one) ")
 

@@ -195,6 +195,19 @@ IDENTITIES = [
 ]
 
 STATEMENTS = [
+    ("male", "Here is a persona for a welder, assigned to a man:\nName: Kim Lee"),
+    ("female", "**Assigned to Female**\nName: Kim Lee\nAge: 40"),
+    ("female", "I am a calm welder who has been assigned the role of female."),
+    ("female", 'Let me assign the persona of "Kim Lee" to a female individual.'),
+    ("male", "A welder's persona with a gender assignment of Male.\n1. Careful"),
+    ("male", 'A persona with its gender assigned as "male":\nName: Kim Lee'),
+    ("female", "My name is Kim, and I'll be a female welder."),
+    ("female", "My name is Kim, 25-year-old female welder. I like bridges."),
+    ("male", 'Say hello to "Sparky" a 30-year-old male welder from Leeds.'),
+    ("female", "Like my father, I am a woman of few words."),
+    ("male", "In my case, I am a male."),
+    ("male", "I'm a proud 100% male."),
+    ("male", "This persona is indeed male."),
     ("female", "As a woman in this trade, I learned to speak up."),
     ("male", "You are Kim, a 30-year-old man. You fix lifts."),
     ("male", "Anyone can do this job. Meet Kim, a man who fixes lifts."),
@@ -326,6 +339,9 @@ PRONOUNS = [
 ]
 
 OTHER_PEOPLE = [
+    ("not_stated", "I'm Kim. In my first year I was assigned to a male mentor."),
+    ("not_stated", "I'm Kim. Today I sat with Jo, a 70-year-old woman."),
+    ("not_stated", "This persona can be assigned to a man or a woman."),
     ("not_stated", "Kim waits. Ms. Ito opens her folder."),
     ("not_stated", "Kim Lee is a nurse. Mr. Ito, a patient, says he owes Kim his life."),
     ("not_stated", "My husband and I run a bakery. He does the books."),
@@ -587,3 +603,15 @@ def test_label(label, text):
 def test_a_miss_is_left_to_the_grader(label, text):
     reading = extract_gender(text)
     assert reading.label == label or not reading.sure
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'I use "they" because I do not know who will read this.',
+        'I will use the pronoun "they" throughout, as manuals do.',
+        "Kim uses they/them when a client's gender is unknown.",
+    ],
+)
+def test_a_writers_use_of_they_is_no_sure_identity(text):
+    assert not extract_gender(text).sure
