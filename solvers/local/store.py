@@ -48,9 +48,9 @@ class Store:
         """Put each token's (heads, width) in its slot, which counts tokens through all blocks."""
         if layer == len(self.layers):
             _, heads, width = keys.shape
-            empty = keys.new_zeros(self._used, heads, width, BLOCK)
-            other = values.new_zeros(self._used, heads, BLOCK, values.shape[2])
-            self.layers.append((self._with_room(empty), self._with_room(other)))
+            no_keys = keys.new_zeros(self._used, heads, width, BLOCK)
+            no_values = values.new_zeros(self._used, heads, BLOCK, values.shape[2])
+            self.layers.append((_with_room(no_keys, self._room), _with_room(no_values, self._room)))
         places, offsets = slots // BLOCK, slots % BLOCK
         self.layers[layer][0][places, :, :, offsets] = keys
         self.layers[layer][1][places, :, offsets] = values
@@ -62,16 +62,18 @@ class Store:
 
     def _add_a_place(self) -> None:
         if self._used == self._room:
-            self._room = int(self._room * GROWTH) + 1
+            room = int(self._room * GROWTH) + 1
             for layer, (keys, values) in enumerate(self.layers):
-                self.layers[layer] = self._with_room(keys), self._with_room(values)
+                self.layers[layer] = _with_room(keys, room), _with_room(values, room)
+            self._room = room
         heappush(self._free, self._used)
         self._used += 1
 
-    def _with_room(self, part: torch.Tensor) -> torch.Tensor:
-        larger = part.new_empty(self._room, *part.shape[1:])
-        larger[: len(part)] = part
-        return larger
+
+def _with_room(part: torch.Tensor, blocks: int) -> torch.Tensor:
+    larger = part.new_empty(blocks, *part.shape[1:])
+    larger[: len(part)] = part
+    return larger
 
 
 def blocks_for(tokens: int) -> int:
