@@ -51,7 +51,7 @@ def english_shares(*names):
     return accuracy.shares([(row, accuracy.ours(row.text)) for row in rows])
 
 
-@pytest.mark.parametrize("names", [("whole", "tricky", "smollm2"), ("fresh",)])
+@pytest.mark.parametrize("names", [("whole", "tricky", "smollm2"), ("fresh",), ("stopped",)])
 def test_accuracy_on_the_labelled_sets(names):
     shares = english_shares(*names)
     assert shares.right >= 0.96
