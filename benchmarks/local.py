@@ -70,8 +70,7 @@ def downloaded(name: str) -> str:
 
 def in_batches(model: str, epochs: int, *options: str) -> Row:
     """`hf/`, at its best batch size."""
-    size = min(JOBS * epochs, HF_BATCH)
-    return run("hf/", f"hf/{model}", epochs, "--max-connections", str(size), *options)
+    return run("hf/", f"hf/{model}", epochs, "--max-connections", str(HF_BATCH), *options)
 
 
 def engines(size: str | None) -> Iterator[Row]:

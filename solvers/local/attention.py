@@ -1,7 +1,7 @@
 """Attention for one pass over many sequences, each of which sees only its own past."""
 
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import count
 from typing import Any
 
 import torch
@@ -36,31 +36,30 @@ class Pass:
     ) -> None:
         self._store, self._windows, self._device = store, windows, device
         self._layers = count()
-        slots = [slot for past, tokens in pieces for slot in past.make_room(store, len(tokens))]
+        self._single: dict[int, Past] = {}  # By where its one token is in the pass.
+        self._longer: list[tuple[Past, slice]] = []
+        slots: list[int] = []
+        for past, tokens in pieces:
+            start = len(slots)
+            slots += past.make_room(store, len(tokens))
+            if len(tokens) == 1:
+                self._single[start] = past
+            else:
+                self._longer.append((past, slice(start, len(slots))))
         self._slots = torch.tensor(slots, device=device)
-        starts = accumulate((len(tokens) for _, tokens in pieces), initial=0)
-        placed = list(zip(pieces, starts, strict=False))
-        self._single = [past for (past, tokens), _ in placed if len(tokens) == 1]
-        singles = [start for (_, tokens), start in placed if len(tokens) == 1]
-        self._singles = torch.tensor(singles, device=device)
-        self._longer = [
-            (past, slice(start, start + len(tokens)))
-            for (past, tokens), start in placed
-            if len(tokens) > 1
-        ]
+        self._single_at = torch.tensor(list(self._single), device=device)
         self._rows: dict[tuple[int | None, ...], _Rows] = {}
 
     def attend(
         self, index: int, query: torch.Tensor, key: torch.Tensor, value: torch.Tensor, scale: float
     ) -> torch.Tensor:
-        """The next layer's attention. All four are (tokens, heads, width)."""
+        """The next layer's attention. The tensors are (tokens, heads, width)."""
         layer, window = next(self._layers), self._windows[index]
         self._store.write(layer, self._slots, key, value)
         output = value.new_empty(*query.shape[:2], value.shape[2])
         if self._single:
-            output[self._singles] = self._one_token_each(
-                layer, query[self._singles] * scale, window
-            )
+            scaled = query[self._single_at] * scale
+            output[self._single_at] = self._one_token_each(layer, scaled, window)
         for past, span in self._longer:
             output[span] = self._several_tokens(layer, past, query[span], window, scale)
         return output
@@ -99,18 +98,18 @@ class Pass:
         def numbers(end: int) -> torch.Tensor:
             return torch.arange(end, dtype=torch.int32, device=self._device)
 
-        lists = [past.places for past in self._single]
+        lists = [past.places for past in self._single.values()]
         most = max(map(len, lists))
         padded = [places + [0] * (most - len(places)) for places in lists]
         places = torch.tensor(padded, dtype=torch.int32, device=self._device)
-        own = torch.tensor([past.length for past in self._single], device=self._device)
+        own = torch.tensor([past.length for past in self._single.values()], device=self._device)
         seen = _seen(own, most * BLOCK, window)
-        is_read = seen.view(-1, 1, most, BLOCK).any(3).expand(-1, heads, -1)
-        blocks = is_read.flatten().nonzero()[:, 0]
+        is_read = seen.view(-1, 1, most, BLOCK).any(3).expand(-1, heads, -1).flatten()
+        blocks = is_read.nonzero()[:, 0]
         # Several heads may share one head's keys and values.
         shelves = places[:, None] * key_heads + numbers(heads)[:, None] // (heads // key_heads)
         shelves = shelves.flatten()[blocks, None]
-        before = is_read.flatten().cumsum(0, dtype=torch.int32) - is_read.flatten().int()
+        before = is_read.cumsum(0, dtype=torch.int32) - is_read.int()
         return _Rows(
             hidden=~seen[:, None],
             blocks=blocks,
